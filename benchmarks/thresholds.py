@@ -1,0 +1,85 @@
+"""Measures the thresholds that galleries too small to calibrate on fall back on.
+
+python -m benchmarks.thresholds DATA > thresholds.json && mv thresholds.json facerec/measured_thresholds.json
+"""
+
+import json
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import folder_of, people_in
+from facerec.arrays import Array
+from facerec.calibration import LEAST_PEOPLE, RATES, scale_of, tail_quantiles
+from facerec.evaluation.dataset import Dataset, datasets, rows_of
+from facerec.methods import METHODS
+from facerec.neighbors import METRICS
+from facerec.recognizer import decompose, learn
+from facerec.settings import Settings
+
+GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, LEAST_PEOPLE - 1), (1, 6)
+
+
+def face_sets(data: Path, methods: list[str]) -> Iterator[tuple[str, Dataset]]:
+    """Studio crops, crops under moving light, news crops, and faces aligned from snapshots."""
+    with tempfile.TemporaryDirectory() as scratch:
+        crops = folder_of(people_in(data / "lfw", 8, 8), Path(scratch), crop=True)
+        for name, source in {
+            "ORL": data / "orl",
+            "Yale B": data / "yaleb",
+            "LFW crops": crops,
+            "snapshots": data / "snapshots",
+        }.items():
+            # Grey pictures have no colours to measure, and the networks find too few faces in the dark.
+            suited = [m for m in methods if (m != "color" or name == "snapshots") and (m != "deep" or name != "Yale B")]
+            yield from ((name, each) for each in datasets([str(source)], [], suited, None, False, {}))
+
+
+def draw(data: Dataset, people: int, pictures: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
+    """The rows of a random gallery, of its people's other pictures, and of some strangers."""
+    everyone = rows_of(data.people)
+    shuffled = [random.permutation(everyone[index]) for index in random.permutation(len(everyone))]
+    return (
+        np.concatenate([rows[:pictures] for rows in shuffled[:people]]),
+        np.concatenate([rows[pictures:][:5] for rows in shuffled[:people]]),
+        np.concatenate([rows[:4] for rows in shuffled[people:][:40]]),
+    )
+
+
+def stranger_distances(data: Dataset, people: int, pictures: int) -> dict[str, list[Array]]:
+    random, distances = np.random.default_rng(0), defaultdict(list)
+    for _ in range(20 + 40 // people):
+        train, _, strangers = draw(data, people, pictures, random)
+        settings = Settings(data.method)
+        decomposition = decompose(data.features[train], data.people[train], settings)
+        projected = None
+        for metric in METRICS:
+            recognizer = learn(decomposition, data.people[train], replace(settings, metric=metric))
+            projected = recognizer.space.project(data.features[strangers]) if projected is None else projected
+            votes = recognizer.vote(recognizer.space.place(projected), 1)
+            distances[metric].append(votes.distances / scale_of(recognizer.gallery, metric))
+    return distances
+
+
+def main(data: Path) -> None:
+    """Each threshold is the lowest that any of the sets asks for."""
+    table: dict[str, dict[int, Array]] = defaultdict(dict)
+    for (_, faces), people, pictures in product(face_sets(data, list(METHODS)), GALLERY_SIZES, PICTURES_EACH):
+        for metric, distances in stranger_distances(faces, people, pictures).items():
+            thresholds = tail_quantiles(np.concatenate(distances), np.array(RATES), people=1000)
+            row = table[f"{faces.method} {metric}"]
+            row[people] = np.minimum(row.get(people, thresholds), thresholds)
+    rounded = {
+        key: {n: [float(f"{value:.4g}") for value in values] for n, values in row.items()} for key, row in table.items()
+    }
+    print("{\n" + ",\n".join(f"{json.dumps(key)}: {json.dumps(row)}" for key, row in sorted(rounded.items())) + "\n}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,29 @@
+"""The `facerec` program."""
+
+import gc
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    # By default OpenBLAS's idle threads spin for tens of milliseconds, on cores that the workers need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    try:
+        from facerec.cli.app import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = None
+    if status is None:
+        gc.collect()  # ends the workers of any unfinished job
+        # Dying by the signal, rather than exiting, tells a shell loop or make to stop too.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    gc.freeze()  # spares a last collection of everything
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Reading an `.npz` lazily, trusting nothing that it claims about itself."""
+
+import math
+import os
+import threading
+import zipfile
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from facerec.arrays import Array
+from facerec.errors import FacerecError
+
+MAX_BYTES = 64 * 2**30
+MAX_ARRAYS, MAX_EXPANSION = 100, 30  # a model that someone has compressed shrinks about twofold
+
+
+class Header(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: np.dtype[np.generic]
+
+
+class Archive(Mapping[str, Array]):
+    """An array is read when it is first used, so that naming one face never reads a model's pictures."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._read, self._lock = path, dict[str, Array](), threading.Lock()
+        self._zip = zipfile.ZipFile(path)
+        members = self._zip.infolist()
+        limit = min(MAX_EXPANSION * os.path.getsize(path) + 2**24, MAX_BYTES)
+        if len(members) > MAX_ARRAYS or sum(member.file_size for member in members) > limit:
+            raise ValueError("it claims larger arrays than it can hold")
+        self.headers = {member.filename.removesuffix(".npy"): self._header(member) for member in members}
+
+    def _header(self, member: zipfile.ZipInfo) -> Header:
+        with self._zip.open(member) as file:
+            if np.lib.format.read_magic(file) != (1, 0):
+                raise ValueError(f"{member.filename} is not a plain array")
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+            if math.prod(shape) * dtype.itemsize != member.file_size - file.tell() or not dtype.itemsize:
+                raise ValueError(f"{member.filename} is not the size that it claims")
+        return Header(shape, dtype)
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self.headers:
+            raise KeyError(name)
+        with self._lock:
+            if name not in self._read:
+                try:
+                    with self._zip.open(f"{name}.npy") as file:
+                        array = np.lib.format.read_array(file, allow_pickle=False)
+                    if array.dtype.kind == "f" and not np.isfinite(array).all():
+                        raise ValueError(f"{name} holds values that are not numbers")
+                except MemoryError:
+                    raise
+                except Exception as error:  # zipfile, zlib and numpy each have their own
+                    raise FacerecError(f"{self._path} is damaged: {error}. Restore it, or train it again.") from error
+                self._read[name] = array
+        return self._read[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.headers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.headers)
+
+    def __len__(self) -> int:
+        return len(self.headers)
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Array]]]:
+        return dict, (dict(self),)
+
+    def close(self) -> None:
+        self._zip.close()

@@ -1,0 +1,37 @@
+from typing import Any
+
+import click
+
+import facerec
+from facerec.cli import options, summaries
+from facerec.errors import count, listed, log
+from facerec.model import Model
+
+
+@click.command()
+@options.model
+@options.sources
+@options.strict
+@options.finding_as_the_model_does
+@options.workers
+def command(model_path: str, sources: tuple[str, ...], **given: Any) -> None:
+    """Add people, or more pictures of known people, to a model. Its original pictures are not needed.
+
+    \b
+    Example:
+      facerec add model.npz newcomers/
+    """
+    outcomes = []
+
+    def add(model: Model) -> Model:
+        trained = facerec.add(model, sources, **given)
+        outcomes.append((trained.report, trained.model.names[len(model.names) :]))
+        return trained.model
+
+    model = facerec.edit(model_path, add)
+    ((report, new),) = outcomes
+    summaries.say_pictures(report)
+    news = f" New: {listed(new)}." if new else ""
+    log.info("Added %s.%s %s has %s.", count(len(report.used), "picture"), news, model_path, summaries.gallery(model))
+    if report.used:
+        summaries.say_quality(model)

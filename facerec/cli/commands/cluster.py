@@ -1,0 +1,73 @@
+import os
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import Any
+
+import click
+from PIL import Image, ImageOps
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import save_picture
+from facerec.cli.rows import BOX, fields, print_rows
+from facerec.errors import FacerecError, count, log
+from facerec.figures.crops import cropped
+from facerec.figures.sheets import sheet
+from facerec.grouping import ALGORITHMS
+from facerec.jobs.results import Grouping
+from facerec.methods import DEFAULT_METHOD, METHODS
+from facerec.sources.walk import CONTACT_SHEET
+
+FIELDS = "path", "status", "group", *BOX
+MARGIN, LARGEST_CROP = 1.6, 400  # enough about a face for a detector to find it again
+ON_A_SHEET, THUMBNAIL = 100, 96
+
+
+@click.command()
+@options.pictures
+@click.option(
+    "--method", type=options.choice(*METHODS), help=f"[default: deep if installed, otherwise {DEFAULT_METHOD}]"
+)
+@click.option("--people", type=click.IntRange(1), metavar="N", help="How many groups to make.")
+@click.option("--algorithm", type=options.choice(*ALGORITHMS), default="agglomerative", show_default=True)
+@click.option(
+    "--threshold", type=click.FloatRange(0, 2, min_open=True), metavar="D", help="Join groups up to this distance."
+)
+@click.option("--sort-into", type=options.FOLDER, metavar="DIR", help="Save each group's faces and a contact sheet.")
+@options.finding_afresh
+@options.output_format
+@options.workers
+def command(pictures: tuple[str, ...], sort_into: str | None, format_name: str, **given: Any) -> int:
+    """Group the faces in unlabelled photos by person.
+
+    Rename the folders that --sort-into writes, and pass DIR to train or add.
+
+    \b
+    Example:
+      facerec cluster photos/ --sort-into people/
+    """
+    if sort_into and os.path.isdir(sort_into) and any(not name.startswith(".") for name in os.listdir(sort_into)):
+        raise FacerecError(f"{sort_into} is not empty, and new groups would mix with what is there; name a new folder")
+    results = facerec.cluster(pictures, **given)
+    status = print_rows(results, lambda result: fields(result, FIELDS), FIELDS, format_name)
+    faces = [result for result in results if result.status == "face"]
+    groups, alone = max((face.group or 0 for face in faces), default=0), sum(not face.group for face in faces)
+    log.info("%s in %s; %d like no other.", count(len(faces), "face"), count(groups, "group"), alone)
+    if sort_into and faces:
+        _write_groups(faces, sort_into, len(str(groups)))
+        log.info("Next: rename the folders in %s after their people, and train on it.", sort_into)
+    return status
+
+
+def _write_groups(faces: list[Grouping], folder: str, digits: int) -> None:
+    written, thumbnails = Counter[str](), defaultdict[str, list[tuple[Image.Image, str]]](list)
+    for path, grouped in groupby(faces, key=lambda face: face.path):
+        own = list(grouped)
+        for face, crop in zip(own, cropped(path, own, MARGIN, LARGEST_CROP), strict=True):
+            group = os.path.join(folder, f"group-{face.group:0{digits}}" if face.group else "_ungrouped")
+            written[group] += 1
+            save_picture(crop, os.path.join(group, f"face-{written[group]}.jpg"))
+            if written[group] <= ON_A_SHEET:
+                thumbnails[group].append((ImageOps.pad(crop, (THUMBNAIL, THUMBNAIL)), str(written[group])))
+    for group, tiles in thumbnails.items():
+        save_picture(sheet(tiles, 10), os.path.join(group, CONTACT_SHEET))

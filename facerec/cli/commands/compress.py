@@ -1,0 +1,28 @@
+import click
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import check_output, save_picture
+from facerec.cli.formats import FORMATS
+from facerec.cli.rows import rounded
+
+
+@click.command()
+@click.argument("picture", type=options.ANY_PATH)
+@click.option("--rank", required=True, type=click.IntRange(1), metavar="N", help="How many singular values to keep.")
+@click.option("-o", "--output", required=True, type=options.FILE, help="Where to save the picture.")
+@options.output_format
+def command(picture: str, rank: int, output: str, format_name: str) -> None:
+    """Write the best rank-N approximation of a picture.
+
+    storage_ratio is how many times fewer numbers the truncated SVD needs; the file itself is an ordinary picture.
+
+    \b
+    Example:
+      facerec compress photo.jpg --rank 20 -o rank20.png
+    """
+    check_output(output, [picture], may_be_picture=True)
+    image, ratio, rmse = facerec.compress(picture, rank)
+    save_picture(image, output)
+    row = {"path": picture, "rank": rank, "storage_ratio": rounded(ratio), "rmse": rounded(rmse), "output": output}
+    FORMATS[format_name](list(row))(row)

@@ -1,0 +1,69 @@
+from typing import Any, cast
+
+import click
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import Destinations
+from facerec.cli.formats import Row
+from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
+from facerec.jobs.finding import LANDMARKS, MODEL_DETECTORS, search_for
+from facerec.jobs.results import Detection
+from facerec.reading import ReadOptions
+
+FIELDS = "path", "status", *BOX, "score", "angle"
+POINTS = [f"{name}_{axis}" for name in LANDMARKS for axis in "xy"]
+
+
+@click.command()
+@options.pictures
+@click.option(
+    "--model", "model_path", type=options.ANY_PATH, metavar="MODEL", help="For the average and eigenfaces detectors."
+)
+@options.detector(*MODEL_DETECTORS, default="template; with --model, eigenfaces")
+@options.annotate
+@click.option("--crops", type=options.FOLDER, metavar="DIR", help="Save each face, upright.")
+@click.option("--heatmap", type=options.FOLDER, metavar="DIR", help="Save a map of how face-like each place is.")
+@options.output_format
+@options.workers
+def command(
+    pictures: tuple[str, ...],
+    model_path: str | None,
+    annotate: str | None,
+    crops: str | None,
+    heatmap: str | None,
+    format_name: str,
+    **given: Any,
+) -> int:
+    """Find the faces in pictures, with their eyes, nose and mouth.
+
+    \b
+    Example:
+      facerec detect party.jpg --annotate found/
+    """
+    if given["detector"] in MODEL_DETECTORS and not model_path:
+        raise click.UsageError(f"--detector {given['detector']} needs --model.")
+    model = facerec.load(model_path) if model_path else None
+    destinations = Destinations(pictures, [annotate, crops, heatmap])
+    search = search_for(model, cast(ReadOptions, given)) if heatmap else None
+
+    def write_files(path: str, faces: list[Detection]) -> None:
+        from facerec.figures.annotate import annotated
+        from facerec.figures.crops import cropped
+        from facerec.figures.heatmap import heat_map
+
+        if annotate:
+            destinations.save(annotated(path, faces), annotate, path, ".jpg")
+        if crops:
+            for number, crop in enumerate(cropped(path, faces), 1):
+                destinations.save(crop, crops, path, f"-face{number}.png")
+        if heatmap and search:
+            destinations.save(heat_map(path, search), heatmap, path, "-heatmap.jpg")
+
+    def row(result: Detection) -> Row:
+        values = [value for point in result.landmarks.values() for value in point] if result.landmarks else None
+        return fields(result, FIELDS) | (dict(zip(POINTS, values, strict=True)) if values else dict.fromkeys(POINTS))
+
+    results = facerec.detect(destinations.pictures, model, **given)
+    results = for_each_picture(results, write_files if annotate or crops or heatmap else None)
+    return print_rows(results, row, [*FIELDS, *POINTS], format_name)

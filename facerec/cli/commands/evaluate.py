@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import check_output
+from facerec.cli.formats import FORMATS, Row, flattened, whole_table
+from facerec.cli.messages import say
+from facerec.cli.rows import rounded
+from facerec.errors import log, require
+from facerec.evaluation.scores import Evaluation
+from facerec.evaluation.tables import details, overview
+from facerec.files import replacing
+from facerec.methods import CLASSICAL, DEFAULT_METHOD, METHODS
+
+SHOWN = 20  # rows of each list in a table
+
+
+def _methods(text: str) -> list[str]:
+    names = [name.strip() for name in text.lower().split(",")]
+    if not set(names) <= {*METHODS, "all"}:
+        raise ValueError
+    return [method for name in names for method in (CLASSICAL if name == "all" else [name])]
+
+
+@click.command()
+@options.sources
+@click.option(
+    "--method",
+    "methods",
+    type=options.Parsed("methods", _methods, f"a list of {', '.join(METHODS)} or all"),
+    multiple=True,
+    metavar="M,M,...",
+    help=f"The methods to compare; all means all but deep.  [default: {DEFAULT_METHOD}]",
+)
+@click.option(
+    "--test", multiple=True, type=options.ANY_PATH, metavar="SOURCE", help="Test on these pictures instead of folds."
+)
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
+@click.option("--robustness", is_flag=True, help="Also test shifted, scaled, turned, covered, relit and noisy faces.")
+@click.option("--min-accuracy", type=options.share("p"), help="Exit with 1 if any method falls below this.")
+@click.option("--report", type=options.FILE, metavar="FILE.html", help="Write a page with plots and every mistake.")
+@options.learning
+@options.output_format
+@options.workers
+def command(
+    sources: tuple[str, ...],
+    methods: tuple[list[str], ...],
+    min_accuracy: float | None,
+    report: str | None,
+    format_name: str,
+    k: int | None,
+    **given: Any,
+) -> int:
+    """Measure how well methods do on your pictures, by cross-validation or on a test set.
+
+    CSV has the headline figures; the table and JSON lines also have each person's, and the mistakes.
+
+    \b
+    Example:
+      facerec evaluate faces/ --method hog,eigenfaces --min-accuracy 90%
+    """
+    options.exclusive(components=given["components"], variance=given["variance"])
+    if report:
+        require("matplotlib", "plots")
+        check_output(report, [*sources, *given["test"]])
+    names = [name for listed in methods for name in listed] or [DEFAULT_METHOD]
+    evaluations = facerec.evaluate(sources, names, k=k or 1, curves=bool(report), **given)
+    if format_name == "table":
+        print(*_lines(evaluations), sep="\n")
+    else:
+        write = FORMATS[format_name](list(flattened(_headline(evaluations[0]))))
+        for evaluation in evaluations:
+            write(_headline(evaluation) | (_lists(evaluation) if format_name == "jsonl" else {}))
+    if report:
+        from facerec.figures.report import page
+
+        html = page(evaluations)
+        with replacing(report) as file:
+            file.write(html.encode(errors="replace"))
+        log.info("Wrote %s. It shows faces, so share it as you would the pictures.", report)
+    short = [each for each in evaluations if each.accuracy < (min_accuracy or 0) - 1e-12]
+    for each in short:
+        say(f"{each.settings.method} has an accuracy of {each.accuracy:.2%}, below --min-accuracy {min_accuracy:.2%}.")
+    return int(bool(short))
+
+
+def _headline(evaluation: Evaluation) -> Row:
+    row = {
+        "method": evaluation.settings.method,
+        "tested": evaluation.tested,
+        "skipped": evaluation.data.skipped,
+        "accuracy": evaluation.accuracy,
+        "accuracy_low": evaluation.interval[0],
+        "accuracy_high": evaluation.interval[1],
+        "top5": evaluation.top5,
+        "false_accept": evaluation.settings.false_accept,
+        "known_named": evaluation.known_named,
+        "strangers": len(evaluation.stranger_margins),
+        "strangers_named": evaluation.strangers_named,
+    }
+    robustness = {name: rounded(share) for name, share in (evaluation.robustness or {}).items()}
+    return {name: rounded(value) for name, value in row.items()} | ({"robustness": robustness} if robustness else {})
+
+
+def _lists(evaluation: Evaluation) -> Row:
+    return {
+        name: [each._asdict() for each in getattr(evaluation, name)] for name in ("people", "confusions", "mistakes")
+    }
+
+
+def _lines(evaluations: list[Evaluation]) -> Iterator[str]:
+    tables = [*overview(evaluations), *(details(evaluations[0]) if len(evaluations) == 1 else [])]
+    for number, (title, header, rows) in enumerate(table for table in tables if table.rows):
+        yield from ["", title] if number else []
+        yield from whole_table(header, rows[:SHOWN])
+        if len(rows) > SHOWN:
+            yield f"... and {len(rows) - SHOWN:,} more; --format jsonl lists all."

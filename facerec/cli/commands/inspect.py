@@ -1,0 +1,70 @@
+import os
+
+import click
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import save_picture
+from facerec.cli.formats import FORMATS, text, whole_table
+from facerec.cli.rows import rounded
+from facerec.errors import FacerecError, log
+from facerec.files import replacing
+from facerec.model import Model
+
+
+@click.command()
+@options.model
+@click.option("-o", "--output", type=options.FOLDER, metavar="DIR", help="Save the mean face, eigenfaces and plots.")
+@click.option("--format", "format_name", type=options.choice(*FORMATS), default="table", show_default=True)
+@options.quiet
+def command(model_path: str, output: str | None, format_name: str) -> None:
+    """Describe a model: its people, settings and variance. As CSV, it lists the people.
+
+    \b
+    Example:
+      facerec inspect model.npz -o figures/
+    """
+    model = facerec.load(model_path)
+    settings, space = model.settings, model.face_space
+    facts = {
+        "method": settings.method,
+        "pictures": len(model.arrays["labels"]),
+        "faces": model.optics.framing.mode,
+        "detector": model.optics.detector,
+        "size": "{}x{}".format(*model.size),
+        "components": len(space.axes),
+        "variance_kept": rounded(space.variance_kept),
+        "k": settings.k,
+        "metric": settings.metric,
+        "false_accept": settings.false_accept,
+        "threshold": rounded(model.threshold()),
+        "threshold_from": "held-out people" if model.calibration.from_gallery else "figures measured for the method",
+    }
+    people = [{"name": name, "pictures": pictures} for name, pictures in model.pictures.items()]
+    if format_name == "table":
+        lines = [f"{name:16}{text(value)}" for name, value in {"people": len(people), **facts}.items()]
+        print(*lines, "", *whole_table(["name", "pictures"], list(model.pictures.items())), sep="\n")
+    else:
+        write = FORMATS[format_name](["name", "pictures"])
+        for row in people if format_name == "csv" else [facts | {"people": people}]:
+            write(row)
+    if output:
+        _draw(model, output)
+
+
+def _draw(model: Model, folder: str) -> None:
+    from facerec.figures import plots, sheets
+
+    space, shape = model.face_space, model.size[::-1]
+    save_picture(sheets.grey_image(space.mean.reshape(shape)), os.path.join(folder, "mean.png"))
+    save_picture(sheets.eigenface_sheet(space, shape), os.path.join(folder, "eigenfaces.png"))
+    log.info("Saved mean.png and eigenfaces.png in %s.", folder)
+    try:
+        figures = {"variance.png": plots.cumulative_variance(space), "gallery.png": plots.gallery(model)}
+    except FacerecError as error:
+        log.info("No plots: %s", error)
+        return
+    for name, png in figures.items():
+        with replacing(os.path.join(folder, name)) as file:
+            file.write(png)
+    log.info("Saved %s there too.", " and ".join(figures))

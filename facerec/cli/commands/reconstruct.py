@@ -1,0 +1,67 @@
+from typing import Any
+
+import click
+
+import facerec
+from facerec.cli import options
+from facerec.cli.destinations import Destinations
+from facerec.cli.formats import Row
+from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
+from facerec.figures.sheets import grey_image, sheet
+from facerec.jobs.results import Reconstruction
+
+FIELDS = "path", "status", "components", "rmse"
+
+
+def _counts(text: str) -> list[int]:
+    counts = list(dict.fromkeys(map(int, text.split(","))))
+    if min(counts) < 0:
+        raise ValueError
+    return counts
+
+
+@click.command()
+@options.model
+@options.pictures
+@click.option("-o", "--output", required=True, type=options.FOLDER, metavar="DIR", help="Where to save the faces.")
+@click.option(
+    "--components",
+    type=options.Parsed("counts", _counts, "a count, or counts such as 5,20,50"),
+    metavar="N,N,...",
+    help="How many eigenfaces to use. Several also give a strip.  [default: all]",
+)
+@options.finding_as_the_model_does
+@options.output_format
+@options.workers
+def command(
+    model_path: str,
+    pictures: tuple[str, ...],
+    output: str,
+    components: list[int] | None,
+    format_name: str,
+    **given: Any,
+) -> int:
+    """Rebuild faces from the eigenfaces, and report the error on a scale of 0 to 1.
+
+    \b
+    Example:
+      facerec reconstruct model.npz alice.jpg -o rebuilt/ --components 5,20,50
+    """
+    model, destinations = facerec.load(model_path), Destinations(pictures, [output])
+    versions, written = len(components or [None]), dict[Reconstruction, str]()
+
+    def write_files(path: str, rows: list[Reconstruction]) -> None:
+        for start in range(0, len(rows), versions):
+            tag = f"-face{start // versions + 1}" if len(rows) > versions else ""
+            tiles = [(grey_image(rows[start].original), "original")]
+            for result in rows[start : start + versions]:
+                tiles.append((grey_image(result.rebuilt), f"{result.components}: {result.rmse:.3f}"))
+                written[result] = destinations.save(tiles[-1][0], output, path, f"{tag}-{result.components}.png")
+            if versions > 1:
+                destinations.save(sheet(tiles, len(tiles)), output, path, f"{tag}-strip.png")
+
+    def row(result: Reconstruction) -> Row:
+        return fields(result, FIELDS) | {"output": written.pop(result, None)} | fields(result, BOX)
+
+    results = facerec.reconstruct(model, destinations.pictures, components=components, **given)
+    return print_rows(for_each_picture(results, write_files), row, [*FIELDS, "output", *BOX], format_name)

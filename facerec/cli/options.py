@@ -1,0 +1,156 @@
+"""Options that several commands share, so that each means the same everywhere."""
+
+import logging
+import re
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from facerec.cli.formats import FORMATS
+from facerec.cli.messages import end_progress, show_progress
+from facerec.detection.search import LEAST_MIN_SIZE
+from facerec.errors import FacerecError, log
+from facerec.framing import check_size
+from facerec.neighbors import METRICS
+from facerec.reading import DETECTORS
+from facerec.settings import MAX_K
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+FOLDER = click.Path(file_okay=False, readable=False)
+FILE = click.Path(dir_okay=False, readable=False)
+ANY_PATH = click.Path(readable=False)
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
+    """A value read by a function that raises ValueError if it is not `expected`."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any], expected: str) -> None:
+        self.name, self._parse, self._expected = name, parse, expected
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(str(value))
+        except ValueError:
+            self.fail(f"{value!r} is not {self._expected}.", param, ctx)
+        except FacerecError as error:
+            raise click.UsageError(str(error), ctx) from None
+
+
+def _share(text: str) -> float:
+    share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if not 0 < share <= 1:
+        raise ValueError
+    return share
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, height = map(int, re.split("[xX\N{MULTIPLICATION SIGN},]", text))
+    check_size((width, height))
+    return width, height
+
+
+def share(name: str) -> Parsed:
+    return Parsed(name, _share, "a share above 0 and up to 1, such as 0.05 or 5%")
+
+
+def choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def exclusive(**given: object) -> None:
+    if sum(value is not None for value in given.values()) > 1:
+        raise click.UsageError(f"give {' or '.join('--' + name.replace('_', '-') for name in given)}, not both.")
+
+
+def _quieten(ctx: click.Context, param: click.Parameter, value: bool) -> None:
+    if value:
+        log.setLevel(logging.WARNING)
+
+
+def _with_progress(command: Command) -> Command:
+    @wraps(command)
+    def run(**options: Any) -> Any:
+        try:
+            shown = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+            return command(progress=show_progress if shown else None, **options)
+        finally:
+            end_progress()
+
+    return run
+
+
+def detector(*more: str, default: str) -> Decorator:
+    return together(
+        click.option("--detector", type=choice(*DETECTORS, *more), help=f"How faces are found.  [default: {default}]"),
+        click.option("--any-angle", is_flag=True, help="Search for faces at every orientation."),
+        click.option(
+            "--min-size",
+            type=click.IntRange(LEAST_MIN_SIZE, 100_000),
+            metavar="PIXELS",
+            help="The smallest face to look for.  [default: grows with the picture]",
+        ),
+        click.option("--detector-weights", type=FILE, help="Your own weights for the template detector."),
+        click.option(
+            "--networks", type=FOLDER, metavar="DIR", help="The deep networks' folder; or set FACEREC_NETWORKS."
+        ),
+    )
+
+
+def faces(default: str) -> Decorator:
+    text = f"Take pictures whole, detect their faces, or tell which they need.  [default: {default}]"
+    return click.option("--faces", type=choice("auto", "whole", "detect"), help=text)
+
+
+model = click.argument("model_path", metavar="MODEL", type=ANY_PATH)
+pictures = click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True, type=ANY_PATH)
+sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=ANY_PATH)
+quiet = click.option(
+    "-q", "--quiet", is_flag=True, expose_value=False, callback=_quieten, help="Say only what goes wrong."
+)
+strict = click.option("--strict", is_flag=True, help="Fail, and write nothing, if a picture cannot be used.")
+annotate = click.option("--annotate", type=FOLDER, metavar="DIR", help="Save each picture with its faces marked.")
+output_format = click.option(
+    "--format",
+    "format_name",
+    type=choice(*FORMATS),
+    default=lambda: "table" if sys.stdout.isatty() else "csv",
+    help="[default: table on a terminal, otherwise csv]",
+)
+workers = together(
+    click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to read with.  [default: all]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Read the pictures on this Dask cluster."),
+    quiet,
+    _with_progress,
+)
+finding_as_the_model_does = together(faces("as the model was trained"), detector(default="the model's"))
+finding_afresh = together(faces("auto"), detector(default="deep for that method, otherwise template"))
+_RATE = "The chance that a stranger is accepted."
+deciding = together(
+    click.option("--false-accept", type=share("rate"), help=f"{_RATE}  [default: the model's]"),
+    click.option("--threshold", type=click.FloatRange(0), metavar="D", help="Accept up to this distance instead."),
+)
+learning = together(
+    click.option("--components", type=click.IntRange(1), metavar="N", help="How many principal components to keep."),
+    click.option("--variance", type=share("p"), help="Or keep the fewest that reach this share of the variance."),
+    click.option("-k", type=click.IntRange(1, MAX_K), metavar="N", help="How many neighbours vote.  [default: 1]"),
+    click.option("--metric", type=choice(*METRICS), help="[default: the method's own]"),
+    click.option("--false-accept", type=share("rate"), default=0.01, show_default=True, help=_RATE),
+    click.option(
+        "--size", type=Parsed("size", _size, "a size such as 92x112"), metavar="WxH", help="The size of a face."
+    ),
+    strict,
+    finding_afresh,
+)

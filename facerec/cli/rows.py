@@ -1,0 +1,46 @@
+"""From a job's results to printed rows and an exit status."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+
+from facerec.cli.formats import FORMATS, Row
+from facerec.cli.messages import say
+from facerec.jobs.results import R, Result
+
+BOX = "x", "y", "width", "height"
+
+
+def fields(result: Result, names: Iterable[str]) -> Row:
+    return {name: rounded(getattr(result, name)) for name in names}
+
+
+def rounded(value: object) -> object:
+    """Six figures are all that single precision supports."""
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def print_rows(results: Iterable[R], row_of: Callable[[R], Row], columns: Sequence[str], format_name: str) -> int:
+    """Prints each row as it is ready. The exit status is 1 if any picture gave an error."""
+    results = iter(results)
+    first = list(islice(results, 1))  # an early failure should not leave a header behind
+    write, status = FORMATS[format_name](columns), 0
+    for result in chain(first, results):
+        if result.error:
+            say(f"Error: {result.error}")
+            status = 1
+        write(row_of(result))
+        sys.stdout.flush()
+    return status
+
+
+def for_each_picture(results: Iterable[R], action: Callable[[str, list[R]], None] | None) -> Iterator[R]:
+    """Passes the results on, after `action` has had each readable picture's path and the rows of its faces."""
+    if action is None:
+        yield from results
+        return
+    for path, grouped in groupby(results, key=lambda result: result.path):
+        rows = list(grouped)
+        if not rows[0].error:
+            action(path, [row for row in rows if row.status != "no_face"])
+        yield from rows

@@ -1,0 +1,1 @@
+"""The two neural networks: finding their files, and running them."""

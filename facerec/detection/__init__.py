@@ -1,0 +1,1 @@
+"""Face detectors. Pixels in, faces out; they know no paths."""

@@ -1,0 +1,35 @@
+"""Histograms of gradient directions (Dalal and Triggs, 2005), with the lighting evened out.
+
+Departures from the paper: directions are signed, cells overlap as tents, and each is normalised alone.
+"""
+
+import numpy as np
+
+from facerec.arrays import Array
+from facerec.features.gradients import blurred, direction_planes, pooled, standard_size, with_mirror_image
+
+AREA, DIRECTIONS = 5200, 16
+COARSE_CELL, FINE_CELL, COARSE_WEIGHT = 12, 5, 0.7
+
+
+def hog(faces: Array) -> Array:
+    """Coarse cells on log intensity, which bear a turned head, beside fine cells on detail, which bear moved light."""
+    grey = standard_size(faces, AREA, multiple=8)
+    coarse = _cells(np.log(grey + 0.03), COARSE_CELL)
+    return np.concatenate([COARSE_WEIGHT * coarse, _cells(_evenly_lit(grey), FINE_CELL)], axis=1)
+
+
+def _evenly_lit(grey: Array) -> Array:
+    """After Tan and Triggs (2010): a gamma curve, a difference of Gaussians, and a soft limit on contrast."""
+    lifted = np.exp(0.2 * np.log(grey + 0.004))
+    detail = blurred(lifted, 0.5) - blurred(lifted, 1.5)
+    return np.asarray(np.tanh(detail / (3 * np.abs(detail).mean(axis=(1, 2), keepdims=True) + 1e-4)))
+
+
+def _cells(stack: Array, cell: int) -> Array:
+    rows, columns = (max(round(length / cell), 1) for length in stack.shape[1:])
+    histograms = pooled(direction_planes(stack, DIRECTIONS), rows, columns)
+    energy = histograms.sum(axis=1, keepdims=True)
+    histograms = np.sqrt(histograms / (energy + 0.3 * energy.mean(axis=(2, 3), keepdims=True) + 1e-4))
+    histograms -= histograms.mean(axis=1, keepdims=True)  # so that a flat cell and a noisy one both say nothing
+    return with_mirror_image(histograms).reshape(len(stack), -1) / np.float32((rows * columns) ** 0.5)

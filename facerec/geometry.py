@@ -1,0 +1,142 @@
+"""Where a face is, and how to cut it out.
+
+A point is a complex number `x + iy`, with y down and 0 at the picture's top-left corner, so the first pixel's centre
+is `0.5 + 0.5i`. A *pose* is the pair `(centre, axis)`: the similarity `point -> centre + axis * point`. It takes the
+unit face, a square of side 1 about 0, into a picture: `abs(axis)` is the face's side, and its phase the clockwise tilt.
+"""
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from facerec.arrays import Array, Size
+
+# Eyes, nose and mouth corners of the unit face, left to right as the picture shows them.
+UNIT_LANDMARKS = np.array([-0.2 - 0.19j, 0.2 - 0.19j, 0.04j, -0.166 + 0.27j, 0.166 + 0.27j])
+MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    centre: complex
+    width: float
+    height: float
+    score: float = 1.0
+    angle: float = 0.0  # degrees, clockwise
+    landmarks: Array | None = None  # ordered as UNIT_LANDMARKS
+
+    @classmethod
+    def from_landmarks(cls, landmarks: Array, score: float) -> Self:
+        centre, axis = fit_similarity(UNIT_LANDMARKS, landmarks)
+        return cls(centre, abs(axis), abs(axis), score, math.degrees(cmath.phase(axis)), landmarks)
+
+    @property
+    def side(self) -> float:
+        return math.sqrt(self.width * self.height)
+
+    def moved(self, shift: complex, axis: complex) -> Self:
+        """This face after the similarity `point -> shift + axis * point`."""
+        return replace(
+            self,
+            centre=shift + axis * self.centre,
+            width=self.width * abs(axis),
+            height=self.height * abs(axis),
+            angle=(self.angle + math.degrees(cmath.phase(axis)) + 180) % 360 - 180,
+            landmarks=None if self.landmarks is None else shift + axis * self.landmarks,
+        )
+
+    def box(self, within: Size) -> tuple[int, int, int, int]:
+        """(x, y, width, height) of the upright box about the face, cut to the picture."""
+        across, down = (self.height, self.width) if 45 < abs(self.angle) < 135 else (self.width, self.height)
+        x, width = _clipped_span(self.centre.real, across, within[0])
+        y, height = _clipped_span(self.centre.imag, down, within[1])
+        return x, y, width, height
+
+
+def _clipped_span(middle: float, length: float, limit: int) -> tuple[int, int]:
+    start = min(max(round(middle - length / 2), 0), limit - 1)
+    return start, max(min(round(middle + length / 2), limit) - start, 1)
+
+
+def fit_similarity(source: Array, target: Array) -> tuple[complex, complex]:
+    """The pose that takes `source` points nearest to `target` points, by SVD (Umeyama, 1991). It never mirrors."""
+    source_mean, target_mean = source.mean(), target.mean()
+    a, b = source - source_mean, target - target_mean
+    u, s, vt = np.linalg.svd(np.array([b.real, b.imag]) @ np.array([a.real, a.imag]).T)
+    signs = np.array([1.0, np.sign(np.linalg.det(u @ vt))])
+    rotation = (u * signs) @ vt
+    axis = complex(rotation[0, 0], rotation[1, 0]) * float(s @ signs) / float(np.vdot(a, a).real)
+    return complex(target_mean - axis * source_mean), axis
+
+
+def overlap_groups(centres: Array, sides: Array, scores: Array, reach: float, ratio: float = np.inf) -> list[Array]:
+    """Greedy suppression: groups of indices, each led by its best score, best group first.
+
+    A square joins a leader when their centres are within `reach` of the larger side and their sides within `ratio`.
+    """
+    left = np.argsort(-scores, kind="stable")
+    groups = []
+    while len(left):
+        larger, smaller = np.maximum(sides[left], sides[left[0]]), np.minimum(sides[left], sides[left[0]])
+        near = (np.abs(centres[left] - centres[left[0]]) < reach * larger) & (larger < ratio * smaller)
+        near[0] = True
+        groups.append(left[near])
+        left = left[~near]
+    return groups
+
+
+class Sampler:
+    """Cuts turned and scaled patches from one picture. Past the picture's edge, the edge repeats."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self._octaves = [image]
+        self._planes: dict[int, Array] = {}
+
+    def patches(self, poses: Array, size: Size) -> Array:
+        """Poses (n, 2), each taking a patch of width 1 about 0 into the picture -> float32 (n, height, width[, 3])."""
+        width, height = size
+        grid = ((np.arange(width) - (width - 1) / 2) + 1j * (np.arange(height)[:, None] - (height - 1) / 2)) / width
+        # Reading from the octave whose pixels are about the patch's own avoids both aliasing and blur.
+        octaves = np.maximum(np.log2(np.maximum(np.abs(poses[:, 1]), 1e-9) / width) + 0.4, 0).astype(int)
+        bands = len(self._octaves[0].getbands())
+        patches = np.empty((len(poses), height, width, bands), np.float32)
+        for octave in set(octaves.tolist()):
+            chosen = np.flatnonzero(octaves == octave)
+            scaled = (poses[chosen] / 2**octave).astype(np.complex64)[:, :, None, None]
+            points = scaled[:, 0] + scaled[:, 1] * grid.astype(np.complex64)
+            patches[chosen] = np.moveaxis(_bilinear(self._octave(octave), points), 0, -1)
+        return patches[..., 0] if bands == 1 else patches
+
+    def _octave(self, number: int) -> Array:
+        while len(self._octaves) <= number:
+            self._octaves.append(self._octaves[-1].reduce(2))
+        if number not in self._planes:
+            pixels = np.atleast_3d(np.asarray(self._octaves[number]))
+            self._planes[number] = np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
+        return self._planes[number]
+
+
+def _bilinear(planes: Array, points: Array) -> Array:
+    _, height, width = planes.shape
+    x, y = np.clip(points.real - 0.5, 0, width - 1), np.clip(points.imag - 0.5, 0, height - 1)
+    column, row = np.floor(x), np.floor(y)
+    x -= column
+    y -= row
+    index = row.astype(np.intp) * width + column.astype(np.intp)
+    flat = planes.reshape(len(planes), -1)
+    # A neighbour that is past the edge has weight 0, so whatever "clip" reads there is harmless.
+    a, b, c, d = (flat.take(index + step, axis=1, mode="clip").astype(np.float32) for step in (0, 1, width, width + 1))
+    a += (b - a) * x
+    c += (d - c) * x
+    values: Array = a + (c - a) * y
+    return values
+
+
+def to_pixels(values: Array) -> Array:
+    """Values from 0 to 255 as bytes, clipped."""
+    pixels: Array = np.rint(np.clip(values, 0, 255)).astype(np.uint8)
+    return pixels

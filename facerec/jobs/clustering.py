@@ -1,0 +1,55 @@
+"""Grouping the faces in unlabelled photos by person."""
+
+from importlib.util import find_spec
+from typing import Unpack
+
+import numpy as np
+
+from facerec.arrays import unit_rows
+from facerec.errors import FacerecError, count, log
+from facerec.files import Paths, as_strings
+from facerec.grouping import ALGORITHMS
+from facerec.jobs.results import Grouping, results
+from facerec.methods import DEFAULT_METHOD, METHODS
+from facerec.optics import choose_optics
+from facerec.reading import ReadOptions, Seen, features_of, workers_for
+from facerec.settings import check_choice
+from facerec.sources.walk import find_pictures
+from facerec.subspace import pca
+
+# Groups stop merging at this mean cosine distance.
+DEEP_LIMIT, CLASSICAL_LIMIT = 0.65, 0.5
+COMPONENTS = 128
+
+
+def cluster(
+    pictures: Paths,
+    method: str | None = None,
+    *,
+    people: int | None = None,
+    algorithm: str = "agglomerative",
+    threshold: float | None = None,
+    **options: Unpack[ReadOptions],
+) -> list[Grouping]:
+    """A row for each face, with the number of its group. The method is `deep` if that is installed."""
+    check_choice("--algorithm", algorithm, tuple(ALGORITHMS))
+    method = method or ("deep" if find_spec("onnxruntime") and find_spec("onnx") else DEFAULT_METHOD)
+    check_choice("--method", method, tuple(METHODS))
+    deep = bool(METHODS[method].network)
+    log.info("Using --method %s.%s", method, "" if deep else " The deep method groups photos far better.")
+    paths = [path for path in find_pictures(as_strings(pictures)) if path is not None]
+    optics, _ = choose_optics(paths, method, None, options)
+    everything, features = list[Seen](), []
+    for batch in optics.reader(method, options).read(paths, workers_for(options)):
+        features += [features_of(batch)] if any(seen.faces for seen in batch) else []
+        everything += [Seen(seen.path, seen.size, seen.faces, error=seen.error) for seen in batch]
+    faces = sum(map(len, features))
+    if people is not None and not 1 <= people <= faces:
+        raise FacerecError(f"--people {people} does not fit: the pictures show {count(faces, 'face')}")
+    groups = []
+    if features:
+        # Classical features are mostly what all faces share, until the mean is taken away.
+        vectors = np.concatenate(features) if deep else unit_rows(pca(np.concatenate(features), COMPONENTS)[1][:, :-1])
+        vectors = vectors if vectors.size else np.ones((faces, 1), np.float32)  # all the faces are the same
+        groups = ALGORITHMS[algorithm](vectors, threshold or (DEEP_LIMIT if deep else CLASSICAL_LIMIT), people).tolist()
+    return list(results(Grouping, everything, lambda: ([{"group": group or None}] for group in groups)))

@@ -1,0 +1,1 @@
+"""Finding pictures, and who they show."""

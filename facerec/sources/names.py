@@ -1,0 +1,28 @@
+"""People's names: when two are the same, and what a file's name says."""
+
+import os
+import re
+import unicodedata
+
+_NUMBERING = re.compile(r"([ _.-]+\d+|\s*\(\d+\))$")
+_VARIANT = re.compile(r"(?<=\d)\.[^\W\d]+$")  # subject01.happy.gif
+_CAMERA_NAME = re.compile(
+    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)([\W_]*\d.*)?)?",
+    re.IGNORECASE,
+)
+
+
+def tidy(name: str) -> str:
+    """Accents composed, as macOS does not store them, and runs of white space made one."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def key(name: str) -> str:
+    """Names with the same key are the same person."""
+    return tidy(name).casefold()
+
+
+def from_file_name(path: str) -> str | None:
+    """`alice` for `alice_2.jpg`; None for a name such as `7.jpg` or `IMG_0042.jpg`, which says nothing."""
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return None if _CAMERA_NAME.fullmatch(stem) else _NUMBERING.sub("", _VARIANT.sub("", stem))

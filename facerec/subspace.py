@@ -1,0 +1,181 @@
+"""Principal components by SVD, and the discriminant directions among them. Samples are rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from facerec.arrays import Array, blocks, squared_lengths
+
+EXACT_UP_TO = 1000  # the shorter side of the data up to which a Gram matrix costs less than a randomised search
+BLOCK = 4_000_000  # values converted to floats at a time; the whole matrix never is
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace:
+    mean: Array  # (d,)
+    axes: Array  # (k, d), orthonormal rows, each with its largest entry positive
+    eigenvalues: Array  # (k,), s^2 / n, falling
+    total_variance: float
+
+    def first(self, count: int) -> "Subspace":
+        return Subspace(self.mean, self.axes[:count], self.eigenvalues[:count], self.total_variance)
+
+    def project(self, rows: Array) -> Array:
+        """(n, k + 1): each row's coordinates, then its residual, the length of what they leave out."""
+        projected = np.empty((len(rows), len(self.axes) + 1), np.float32)
+        for block, centred in _centred(rows, self.mean):
+            projected[block, :-1] = coordinates = centred @ self.axes.T
+            centred -= coordinates @ self.axes
+            projected[block, -1] = np.sqrt(squared_lengths(centred))
+        return projected
+
+    def reconstruct(self, coordinates: Array) -> Array:
+        rows: Array = self.mean + coordinates @ self.axes[: coordinates.shape[-1]]
+        return rows
+
+    @property
+    def variance_kept(self) -> float:
+        return min(float(self.eigenvalues.sum()) / self.total_variance, 1.0) if self.total_variance else 1.0
+
+
+def as_floats(rows: Array) -> Array:
+    """Bytes are grey values, and run from 0 to 1."""
+    return (
+        np.multiply(rows, np.float32(1 / 255), dtype=np.float32) if rows.dtype == np.uint8 else rows.astype(np.float32)
+    )
+
+
+def shortened(projected: Array, count: int) -> Array:
+    """What `project` would have given with only the first `count` axes."""
+    return np.column_stack([projected[:, :count], np.sqrt(squared_lengths(projected[:, count:]))])
+
+
+def pca(rows: Array, components: int | None = None, variance: float | None = None) -> tuple[Subspace, Array]:
+    """The principal subspace of `rows` (n, d), and their projection onto it.
+
+    It has `components` axes, or the fewest that reach the share `variance`, and never more than the data's rank.
+    """
+    count, width = rows.shape
+    mean = sum(rows[block].sum(axis=0, dtype=np.uint32 if rows.dtype == np.uint8 else float) / count
+               for block in blocks(count, 2**20))  # fmt: skip
+    mean = np.asarray(mean / 255 if rows.dtype == np.uint8 else mean, np.float32)
+    lengths = np.concatenate([squared_lengths(centred) for _, centred in _centred(rows, mean)])
+    total = float(lengths.mean(dtype=float))
+    wanted = components or (64 if variance else min(count, width))
+    while True:
+        exact = min(count, width) <= max(EXACT_UP_TO, 5 * wanted)
+        if exact:
+            route = _by_row_gram if count <= width else _by_covariance
+            axes, coordinates = route(rows, mean, components)
+        else:
+            axes, coordinates = _by_range_finder(rows, mean, wanted)
+        eigenvalues = np.einsum("ij,ij->j", coordinates, coordinates, dtype=float) / count
+        if exact or not variance or len(axes) < wanted or eigenvalues.sum() >= variance * total:
+            break
+        wanted *= 2
+    if variance:
+        kept = int(np.searchsorted(np.cumsum(eigenvalues), variance * total * (1 - 1e-6))) + 1
+        axes, coordinates, eigenvalues = axes[:kept], coordinates[:, :kept], eigenvalues[:kept]
+    signs = np.where(axes.max(axis=1) >= -axes.min(axis=1), 1, -1).astype(np.float32)
+    residuals = np.sqrt(np.maximum(lengths - squared_lengths(coordinates), 0))
+    subspace = Subspace(mean, axes * signs[:, None], eigenvalues, total)
+    return subspace, np.column_stack([coordinates * signs, residuals])
+
+
+def _centred(rows: Array, mean: Array) -> Iterator[tuple[slice, Array]]:
+    for block in blocks(len(rows), BLOCK // rows.shape[1]):
+        centred = as_floats(rows[block])
+        centred -= mean
+        yield block, centred
+
+
+def _leading(gram: Array, count: int | None) -> tuple[Array, Array]:
+    """A Gram matrix's largest eigenvalues and their vectors (columns), less those that are only rounding error."""
+    values, vectors = np.linalg.eigh(gram.astype(np.float64))
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    # Single-precision products leave errors of about 1e-7 of the largest eigenvalue.
+    rank = int(np.count_nonzero(values > max(values.max(initial=0) * 1e-6, 1e-9)))
+    return values[:rank].astype(np.float32), vectors[:, :rank].astype(np.float32)
+
+
+def _by_row_gram(rows: Array, mean: Array, count: int | None) -> tuple[Array, Array]:
+    """Xc Xc^T = U S^2 U^T, and then V = Xc^T U / S."""
+    strips = list(blocks(rows.shape[1], BLOCK // len(rows)))
+
+    def centred(strip: slice) -> Array:
+        return np.asarray(as_floats(rows[:, strip]) - mean[strip])
+
+    values, u = _leading(np.asarray(sum(part @ part.T for part in map(centred, strips))), count)
+    singular = np.sqrt(values)
+    return np.concatenate([(u / singular).T @ centred(strip) for strip in strips], axis=1), u * singular
+
+
+def _by_covariance(rows: Array, mean: Array, count: int | None) -> tuple[Array, Array]:
+    """Xc^T Xc = V S^2 V^T."""
+    _, v = _leading(np.asarray(sum(centred.T @ centred for _, centred in _centred(rows, mean))), count)
+    return v.T.copy(), np.concatenate([centred @ v for _, centred in _centred(rows, mean)])
+
+
+def _by_range_finder(rows: Array, mean: Array, count: int) -> tuple[Array, Array]:
+    """Subspace iteration (Halko, Martinsson and Tropp, 2011), started from a seeded choice of the rows themselves."""
+    order = np.random.default_rng(0).permutation(len(rows))
+    width = count + max(count // 4, 20)
+    # Each start is the sum of a share of the rows, so that none of the data's directions is missed.
+    basis = np.stack([(as_floats(rows[order[start::width]]) - mean).sum(axis=0) for start in range(width)])
+    for _ in range(3):
+        basis = _orthonormal(basis)
+        basis = np.asarray(sum((basis @ centred.T) @ centred for _, centred in _centred(rows, mean)))
+    basis = _orthonormal(basis)
+    coordinates = np.concatenate([centred @ basis.T for _, centred in _centred(rows, mean)])
+    _, turn = _leading(coordinates.T @ coordinates, count)
+    return turn.T @ basis, coordinates @ turn
+
+
+def _orthonormal(basis: Array) -> Array:
+    """Orthonormal rows with the same span. Double precision, because the Gram matrix squares the rows' spread."""
+    precise = basis.astype(np.float64)
+    values, vectors = np.linalg.eigh(precise @ precise.T)
+    kept = values > values.max(initial=0) * 1e-13
+    return np.asarray((vectors[:, kept] / np.sqrt(values[kept])).T @ precise, np.float32)
+
+
+def lda(coordinates: Array, people: Array, shrinkage: float) -> tuple[Array, Array]:
+    """Regularised LDA as two matrices: one whitens the scatter within people, the next spans their whitened means.
+
+    The scatter is shrunk toward the identity, and scaled so that a direction in which no one varies keeps its length.
+    `people` numbers each row's person.
+    """
+    width = coordinates.shape[1]
+    order = np.argsort(people, kind="stable")
+    _, starts, counts = np.unique(people[order], return_index=True, return_counts=True)
+    spread = coordinates[order]
+    means = np.add.reduceat(spread, starts) / counts[:, None].astype(np.float32)
+    spread -= np.repeat(means, counts, axis=0)
+    scatter = (spread.T @ spread).astype(np.float64)
+    if np.trace(scatter) > 1e-9:
+        scatter *= (1 - shrinkage) / shrinkage * width / np.trace(scatter)
+    whitening = _triangular_inverse(np.linalg.cholesky(scatter + np.eye(width))).T.astype(np.float32)
+    if len(means) > width:
+        return whitening, np.eye(width, dtype=np.float32)
+    return whitening, _orthonormal((means[1:] - means[0]) @ whitening).T
+
+
+def _triangular_inverse(lower: Array) -> Array:
+    """By halves, so that nearly all the work is matrix products; numpy's general inverse is several times slower."""
+    if len(lower) <= 64:
+        return np.linalg.inv(lower)
+    half = len(lower) // 2
+    inverse = np.zeros_like(lower)
+    top = inverse[:half, :half] = _triangular_inverse(lower[:half, :half])
+    bottom = inverse[half:, half:] = _triangular_inverse(lower[half:, half:])
+    inverse[half:, :half] = -bottom @ lower[half:, :half] @ top
+    return inverse
+
+
+def best_of_rank(matrix: Array, rank: int) -> Array:
+    """The nearest matrix of that rank (Eckart and Young), through the smaller Gram matrix."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return best_of_rank(matrix.T, rank).T
+    u = np.linalg.eigh(matrix @ matrix.T)[1][:, -rank:]
+    return np.asarray(u @ (u.T @ matrix))
