@@ -24,6 +24,7 @@ from facerec.recognizer import decompose, learn
 from facerec.settings import Settings
 
 GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, LEAST_PEOPLE - 1), (1, 6)
+WORST = 3
 
 
 def face_sets(data: Path, methods: list[str]) -> Iterator[tuple[str, Dataset]]:
@@ -36,8 +37,7 @@ def face_sets(data: Path, methods: list[str]) -> Iterator[tuple[str, Dataset]]:
             "LFW crops": crops,
             "snapshots": data / "snapshots",
         }.items():
-            # Grey pictures have no colours to measure, and the networks find too few faces in the dark.
-            suited = [m for m in methods if (m != "color" or name == "snapshots") and (m != "deep" or name != "Yale B")]
+            suited = [method for method in methods if (method, name) != ("deep", "Yale B")]  # too dark to find faces in
             yield from ((name, each) for each in datasets([str(source)], [], suited, None, False, {}))
 
 
@@ -68,13 +68,15 @@ def stranger_distances(data: Dataset, people: int, pictures: int) -> dict[str, l
 
 
 def main(data: Path) -> None:
-    """Each threshold is the lowest that any of the sets asks for."""
-    table: dict[str, dict[int, Array]] = defaultdict(dict)
+    """Each threshold holds for all the sets together, and gives none of them more than WORST times its rate."""
+    samples: dict[tuple[str, int], list[Array]] = defaultdict(list)
     for (_, faces), people, pictures in product(face_sets(data, list(METHODS)), GALLERY_SIZES, PICTURES_EACH):
         for metric, distances in stranger_distances(faces, people, pictures).items():
-            thresholds = tail_quantiles(np.concatenate(distances), np.array(RATES), people=1000)
-            row = table[f"{faces.method} {metric}"]
-            row[people] = np.minimum(row.get(people, thresholds), thresholds)
+            samples[f"{faces.method} {metric}", people].append(np.concatenate(distances))
+    rates, table = np.array(RATES), defaultdict[str, dict[int, Array]](dict)
+    for (key, people), sets in samples.items():
+        each = [tail_quantiles(one, np.minimum(WORST * rates, 0.99), trials=1000) for one in sets]
+        table[key][people] = np.min([tail_quantiles(np.concatenate(sets), rates, trials=1000), *each], axis=0)
     rounded = {
         key: {n: [float(f"{value:.4g}") for value in values] for n, values in row.items()} for key, row in table.items()
     }

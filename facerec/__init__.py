@@ -8,7 +8,7 @@ for face in facerec.classify(model, "party.jpg"):
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from facerec.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from facerec.errors import FacerecError as FacerecError

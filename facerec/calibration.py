@@ -47,7 +47,7 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
         return Calibration(measured_thresholds(recognizer.gallery, len(everyone), settings), None)
     folds = max(FOLDS, len(everyone) // (ENOUGH_STRANGERS // 2))
     asked = rank_within_person(people) < PICTURES_EACH  # so that no one person's pictures swamp the rest
-    distances, pairs, tried, shares = [], [], 0, []
+    distances, pairs, tried, shares = [], [], [], []
     for held in np.array_split(everyone, folds):
         out = np.isin(people, held)
         rest = learn(decomposition.rows(~out), people[~out], settings)
@@ -55,16 +55,28 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
         projected = decomposition.projected[strangers]
         distances.append(neighbors.nearest(rest.space.place(projected), rest.gallery, settings.metric, 1)[0][:, 0])
         pairs.append(_pair_distances(rest.space, projected, people[strangers]))
-        tried += len(set(people[strangers].tolist()))
+        tried.append(people[strangers])
         shares.append(1 - len(held) / len(everyone))
         if sum(map(len, distances)) >= ENOUGH_STRANGERS:
             break
     # A stranger had fewer people to be taken for than the whole gallery offers.
     rates = 1 - (1 - np.array(RATES)) ** np.mean(shares)
+    nearest = np.concatenate(distances)
+    trials = _independent_trials(nearest, np.concatenate(tried))
     return Calibration(
-        tail_quantiles(np.concatenate(distances), rates, tried),
-        tail_quantiles(np.concatenate(pairs), np.array(RATES), 2 * tried),
+        tail_quantiles(nearest, rates, trials), tail_quantiles(np.concatenate(pairs), np.array(RATES), 2 * trials)
     )
+
+
+def _independent_trials(distances: Array, people: Array) -> float:
+    """A person's studio pictures all fare alike, and count as one trial; their snapshots vary, and count as more."""
+    _, people, counts = np.unique(people, return_inverse=True, return_counts=True)
+    if counts.max() == 1 or distances.var() == 0:
+        return len(counts)
+    own_means = np.bincount(people, distances) / counts
+    within = ((distances - own_means[people]) ** 2).sum() / (len(people) - len(counts))
+    alike = max(1 - within / distances.var(ddof=1), 0)  # the intraclass correlation, in Kish's design effect
+    return float(len(people) / (1 + ((counts**2).sum() / len(people) - 1) * alike))
 
 
 def rank_within_person(people: Array) -> Array:
@@ -84,19 +96,23 @@ def _pair_distances(space: Space, projected: Array, people: Array) -> Array:
     return space.pair_distances(projected[..., :-1], projected[..., -1:] * np.eye(2, dtype=np.float32)[:, None])
 
 
-def tail_quantiles(distances: Array, rates: Array, people: int) -> Array:
-    """The distances that new strangers would undercut at `rates`, given those of so many `people`.
+def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
+    """The distances that new strangers would undercut at `rates`, given a sample worth so many independent `trials`.
 
     One pair of lookalikes yields many small distances, so the sample's own tail is trusted only as far out as about
-    ten people reach. Past that it is extended, with Student's allowance for the uncertain slope.
+    ten trials reach, and is extended from there. A few people seldom include the rare close lookalike, so each rate
+    is first made stricter, by as much as it took to keep within the asked rates on galleries of 12 to 80 people.
     """
     logs = np.log(np.maximum(distances, 1e-9))
-    anchor = min(10 / people, 0.12)
-    edge, middle = np.quantile(logs, [anchor, min(anchor * 8, 0.5)])
-    slope = (middle - edge) / (_z(min(anchor * 8, 0.5)) - _z(anchor))
+    near = min(10 / trials, 0.07)
+    far = min(8 * near, 0.5)
+    edge, middle = np.quantile(logs, [near, far])
     z = _z(rates)
-    extended = edge + slope * (z * (1 + (z**2 + 1) / (4 * people)) - _z(anchor))
-    return np.asarray(np.exp(np.where(rates < anchor, extended, np.quantile(logs, rates))))
+    z = z * (1 + z**2 / (2 * trials**0.5))
+    extended = edge + (middle - edge) * (z - _z(near)) / (_z(far) - _z(near))
+    return np.asarray(
+        np.exp(np.where(z < _z(near), extended, np.quantile(logs, [NormalDist().cdf(each) for each in z])))
+    )
 
 
 def scale_of(gallery: Array, metric: str) -> float:

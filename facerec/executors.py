@@ -9,7 +9,7 @@ import types
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from facerec.errors import FacerecError, log, require
@@ -89,16 +89,29 @@ class _Spawn(multiprocessing.context.SpawnContext):
 
 class _Worker(multiprocessing.context.SpawnProcess):
     def start(self) -> None:
-        # Spawning runs the caller's script again in the child unless there seems to be none.
+        # Spawning runs the caller's script again in the child, unless there seems to be none. It also sends the child
+        # our arguments, and would wait for ever on a child that died before it had read a long list of them.
         main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
-        # The child inherits this mask, so Ctrl-C cannot reach it even while it starts.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if sys.platform != "win32" else None
+        arguments, sys.argv = sys.argv, sys.argv[:1]
         try:
-            super().start()
+            with _ctrl_c_held_back():
+                super().start()
         finally:
-            sys.modules["__main__"] = main
-            if mask is not None:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            sys.modules["__main__"], sys.argv = main, arguments
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Ctrl-C must neither reach a starting child, which inherits the mask, nor make us lose track of it."""
+    pressed: list[int] = []
+    with ExitStack() as undo:
+        undo.callback(lambda: pressed and signal.raise_signal(signal.SIGINT))
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT) is not None:
+            undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: pressed.append(1)))
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 def _become_worker() -> None:

@@ -19,7 +19,7 @@ MODES = ("whole", "crops", "detect")
 SIDES = range(4, 1025)
 OWN_SIZE_UP_TO, USUAL_AREA = 40_000, 10_000  # pixels
 ALIGNED_SIZE = 72, 90
-FILLS = 0.8  # a face whose side is this share of the picture's makes it a crop
+FILLS = 0.65  # a face whose side is this share of the picture's makes it a crop
 PROBES = 7
 
 

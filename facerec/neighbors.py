@@ -84,6 +84,6 @@ def between(a: Array, b: Array, metric: str) -> Array:
 
 
 def vote(people: list[int]) -> tuple[int, int]:
-    """Among neighbours' people, nearest first: where the commonest first stands, and its votes. The nearer wins ties."""
+    """Of neighbours' people, nearest first: where the commonest first stands, and its votes. The nearer wins ties."""
     winner, votes = Counter(people).most_common(1)[0]
     return people.index(winner), votes

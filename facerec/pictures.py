@@ -113,6 +113,7 @@ def _open(path: str) -> Image.Image:
     if image.format not in FORMATS or image.width * image.height > MAX_PIXELS:
         image.close()
         raise Image.DecompressionBombError if image.format in FORMATS else UnidentifiedImageError
+    image.filename = ""  # stops Pillow mapping the file, which garbles a sideways TIFF
     return image
 
 

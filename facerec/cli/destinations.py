@@ -1,4 +1,4 @@
-"""Where the files that commands write go. None of them ever replaces an input."""
+"""Where the files that commands write go. None replaces an input, or a picture that facerec did not write."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from facerec.files import replacing
 from facerec.pictures import SUFFIXES, is_picture
 from facerec.sources.walk import find_pictures
 
+_MARK = "Written by facerec"
 _UNSAFE = re.compile(r'^[._]|[%/\\:*?"<>|\x00-\x1f]')
 
 
@@ -35,7 +36,7 @@ class Destinations:
         stem, suffix = os.path.splitext(os.path.join(folder, *parts))
         if suffix.lower() not in SUFFIXES:
             stem += suffix  # subject01.happy and subject01.sad are different pictures
-        target = next(name for name in _numbered(stem, ending) if _key(name) not in self._taken)
+        target = next(name for name in _numbered(stem, ending) if _key(name) not in self._taken and _is_free(name))
         self._taken.add(_key(target))
         save_picture(image, target)
         return target
@@ -43,6 +44,17 @@ class Destinations:
 
 def _key(path: str) -> str:
     return os.path.realpath(path).casefold()  # some file systems ignore case
+
+
+def _is_free(path: str) -> bool:
+    """Whether nothing is there, or only what an earlier run wrote."""
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as image:
+            return image.info.get("comment") in (_MARK, _MARK.encode())
+    except FileNotFoundError:
+        return not os.path.islink(path)
+    except (OSError, Image.DecompressionBombError):
+        return not os.path.lexists(path)
 
 
 def _numbered(stem: str, ending: str) -> Iterator[str]:
@@ -54,8 +66,12 @@ def save_picture(image: Image.Image, path: str) -> None:
     kind = kind or (Image.registered_extensions().get(suffix) if suffix in SUFFIXES else None)
     if kind is None or kind == "HEIF":
         raise FacerecError(f"cannot tell a format to write from the name {path}; end it in .png or .jpg")
+    from PIL.PngImagePlugin import PngInfo
+
+    text = PngInfo()
+    text.add_text("comment", _MARK)
     with replacing(path) as file:
-        image.save(file, kind, quality=92, compress_level=3)
+        image.save(file, kind, quality=92, compress_level=1, comment=_MARK, pnginfo=text)
 
 
 def check_output(path: str, inputs: Iterable[str], may_be_picture: bool = False) -> None:

@@ -51,9 +51,19 @@ def _prelu_as_convolutions(helper: Any, node: Any, constants: dict[str, Array]) 
     slopes = constants[node.input[1]].reshape(-1, 1, 1, 1)
     constants[f"{target}/slope"], constants[f"{target}/rest"] = slopes, 1 - slopes
     per_channel = {"group": len(slopes), "kernel_shape": [1, 1]}
+    rest, middle, bent, straight = (f"{target}/{name}" for name in ("rest", "middle", "bent", "straight"))
+    if (slopes < 1).all():  # then the ReLU can come second, where it costs nothing
+        bend = [
+            helper.make_node("Conv", [source, rest], [middle], **per_channel),
+            helper.make_node("Relu", [middle], [bent]),
+        ]
+    else:
+        bend = [
+            helper.make_node("Relu", [source], [middle]),
+            helper.make_node("Conv", [middle, rest], [bent], **per_channel),
+        ]
     return [
-        helper.make_node("Relu", [source], [f"{target}/relu"]),
-        helper.make_node("Conv", [f"{target}/relu", f"{target}/rest"], [f"{target}/bent"], **per_channel),
-        helper.make_node("Conv", [source, f"{target}/slope"], [f"{target}/straight"], **per_channel),
-        helper.make_node("Add", [f"{target}/bent", f"{target}/straight"], [target]),
+        *bend,
+        helper.make_node("Conv", [source, f"{target}/slope"], [straight], **per_channel),
+        helper.make_node("Add", [straight, bent], [target]),
     ]

@@ -1,7 +1,9 @@
 """Running a network through onnxruntime."""
 
+import os
 import threading
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,9 @@ import numpy as np
 from facerec.arrays import Array
 from facerec.deep.files import NetworkFile
 from facerec.deep.graph import rewritten
-from facerec.errors import require
+from facerec.errors import FacerecError, require
+from facerec.files import replacing
+from facerec.version import __version__
 
 _loading = threading.Lock()
 
@@ -30,4 +34,14 @@ def _session(network: NetworkFile) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # pictures run side by side instead
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(rewritten(network.path), options, providers=["CPUExecutionProvider"])
+    load = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+
+    # Rewriting takes as long as twenty faces, so its result is kept.
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    kept = os.path.join(home, "facerec", f"{network.sha256}-{__version__}.onnx")
+    with suppress(Exception):  # missing or damaged; onnxruntime's errors share no narrower class
+        return load(kept)
+    graph = rewritten(network.path)
+    with suppress(FacerecError), replacing(kept) as file:
+        file.write(graph)
+    return load(graph)

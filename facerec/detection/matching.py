@@ -1,7 +1,7 @@
 """Detectors made from a model's own face space: the mean face as a template, and distance from face space."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,46 +11,45 @@ from PIL import Image
 from facerec.arrays import Array, Size, blocks, squared_lengths, unit_rows
 from facerec.detection.base import Response, pyramid, without_overlaps
 from facerec.errors import FacerecError
-from facerec.features.gradients import pooled
+from facerec.features.gradients import blurred, pooled
 from facerec.geometry import Face
 from facerec.subspace import Subspace
 
 WINDOW_AREA, STEP = 700, 1.1
 EIGENFACES = 20  # more would span anything smooth
+PROMISING = 0.45
 FLAT = 3  # grey levels of spread under which a window shows nothing
 
 
 @dataclass(frozen=True, eq=False)
 class MatchingDetector:
-    """Windows are scaled to mean 0 and length 1. The score is 1 minus half the squared difference from the mean face,
-    which is their correlation; or, with `axes`, 1 minus the squared distance from face space."""
+    """Each window loses its local brightness and is scaled to length 1. Its score is then 1 minus half the squared
+    difference from the mean face, which is their correlation; or, with `axes`, 1 minus its squared distance from face
+    space. Only windows whose plain correlation with the mean face, found by FFT, is promising are scored."""
 
-    template: Array  # (height, width)
+    template: Array  # the mean face (height, width), with mean 0 and length 1
     axes: Array | None  # orthonormal rows that span the mean face and the first eigenfaces
-    least_correlation: float
     threshold: float
     turn: int = 15
     colour: bool = False
 
     @classmethod
     def of(cls, space: Subspace, size: Size, faces: Array, use_eigenfaces: bool) -> Self:
-        """The bars are set a little below the scores of the model's own `faces`."""
+        """The bar is lowered for a model whose own `faces` score low."""
+        if space.mean.std() * 255 < 1:
+            raise FacerecError("the model's mean face is blank, so there is nothing to look for")
         scale = (WINDOW_AREA / (size[0] * size[1])) ** 0.5
         shape = max(round(size[1] * scale), 2), max(round(size[0] * scale), 2)
 
         def windows(rows: Array) -> Array:
-            small = pooled(rows.reshape(-1, size[1], size[0]).astype(np.float32), *shape)
-            return _normalised(small.reshape(len(small), -1))
+            return pooled(rows.reshape(-1, size[1], size[0]).astype(np.float32), *shape)
 
-        mean, own = windows(space.mean)[0], windows(faces[:: max(len(faces) // 1000, 1)])
-        if space.mean.std() * 255 < 1:
-            raise FacerecError("the model's mean face is blank, so there is nothing to look for")
-        correlation = max(min(float(np.quantile(own @ mean, 0.1)), 0.75) - 0.03, 0.5)
-        if not use_eigenfaces:
-            return cls(mean.reshape(shape), None, correlation, correlation)
-        axes = np.linalg.qr(windows(np.vstack([space.mean, space.axes[:EIGENFACES]])).T)[0].T
-        threshold = min(float(np.median(squared_lengths(own @ axes.T))), 0.92) - 0.14
-        return cls(mean.reshape(shape), axes, correlation - 0.1, max(threshold, 0.55))
+        basis = windows(np.vstack([space.mean, space.axes[:EIGENFACES]]))
+        axes = np.linalg.qr(_detail(basis).T)[0].T if use_eigenfaces else None
+        detector = cls(_normalised(basis[:1])[0].reshape(shape), axes, 0)
+        usual = float(np.median(detector._judged(windows(faces[:: max(len(faces) // 1000, 1)]))))
+        # A search finds a better fit to the mean than a face's own frame gives; eigenfaces fit their own faces best.
+        return replace(detector, threshold=min(max(usual * (0.7 if use_eigenfaces else 1.1), 0.5), 0.62))
 
     @property
     def smallest(self) -> float:
@@ -74,20 +73,28 @@ class MatchingDetector:
                 yield Response(self._scores(np.asarray(level)), complex(width, height) * pixel / 2, pixel)
 
     def _scores(self, grey: Array) -> Array:
-        scores = correlations(grey, self.template)
-        if self.axes is None:
-            return np.asarray(np.maximum(scores, 0))
-        # Face space also holds things that no face looks like, the mean face's negative for one.
-        rows, columns = np.nonzero(scores > self.least_correlation)
-        scores = np.zeros_like(scores)
+        plain = correlations(grey, self.template)
+        rows, columns = np.nonzero(plain > PROMISING)
+        scores: Array = np.clip(plain, 0, PROMISING) / 2
         every = sliding_window_view(grey, self.template.shape)
-        for block in blocks(len(rows), 4096):
-            windows = every[rows[block], columns[block]].reshape(-1, self.template.size).astype(np.float32)
-            scores[rows[block], columns[block]] = squared_lengths(_normalised(windows) @ self.axes.T)
+        for block in blocks(len(rows), 512):
+            at = rows[block], columns[block]
+            scores[at] = np.maximum(self._judged(every[at].astype(np.float32)), PROMISING / 2)
         return scores
 
+    def _judged(self, windows: Array) -> Array:
+        if self.axes is None:
+            return np.asarray(_detail(windows) @ _detail(self.template[None])[0])
+        return squared_lengths(_detail(windows) @ self.axes.T)
 
-def _normalised(rows: Array) -> Array:
+
+def _detail(windows: Array) -> Array:
+    """Without this, any bright blob would match the oval of a face."""
+    return _normalised(windows - blurred(windows, 3))
+
+
+def _normalised(windows: Array) -> Array:
+    rows = windows.reshape(len(windows), -1)
     return unit_rows(rows - rows.mean(axis=1, keepdims=True))
 
 

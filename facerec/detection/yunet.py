@@ -20,7 +20,7 @@ CLOSE_UP = 96  # a face that fills the picture is found at this size, with a mar
 @dataclass(frozen=True)
 class YuNet:
     network: NetworkFile
-    threshold: float = 0.6
+    threshold: float = 0.7
     smallest: float = 12
     turn: int = 30
     colour: bool = True

@@ -12,6 +12,7 @@ from facerec.sources.names import tidy
 MAX_BYTES = 500_000_000
 SEPARATORS = ",;\t|"
 LABEL_HEADINGS = ("label", "person", "identity", "subject", "class", "who", "name")  # likeliest first
+_SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*(" + "|".join(map(re.escape, SUFFIXES)) + r")\b", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -20,13 +21,15 @@ def read_label_list(path: str) -> list[tuple[str, str]]:
     """(picture, label) pairs. Pictures' paths are relative to the list."""
     folder = os.path.dirname(path)
     rows, column = _table(path, _text(path), folder)
-    first = next(index for index, (_, cells) in enumerate(rows) if _is_path(_cell(cells, column), folder))
+    first = next((index for index, (_, cells) in enumerate(rows) if _is_path(_cell(cells, column), folder)), 0)
     header = next((cells for _, cells in reversed(rows[:first]) if sum(map(bool, cells)) > 1), [])
     label_column = _label_column(path, header, rows[first], column)
     pairs = []
     for line, cells in rows[first:]:
         if cells == header or (cells[0].startswith("#") and not os.path.isfile(_resolved(cells[0], folder))):
             continue
+        if any(_SWALLOWED_ROW.search(cell) for cell in cells):
+            raise FacerecError(f"{path}, line {line}: a quote is opened and not closed")
         picture, label = _cell(cells, column), tidy(_cell(cells, label_column))
         if not picture or not label:
             raise FacerecError(f"{path}, line {line}: needs a picture and a name, but has only {max(cells, key=len)!r}")
@@ -73,7 +76,10 @@ def _table(path: str, text: str, folder: str) -> tuple[list[Row], int]:
 
 def _rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    rows, line = [], 1
+    for cells in reader:
+        rows.append((line, [cell.strip() for cell in cells]))
+        line = reader.line_num + 1
     return [(line, cells) for line, cells in rows if any(cells)]
 
 

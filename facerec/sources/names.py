@@ -7,14 +7,14 @@ import unicodedata
 _NUMBERING = re.compile(r"([ _.-]+\d+|\s*\(\d+\))$")
 _VARIANT = re.compile(r"(?<=\d)\.[^\W\d]+$")  # subject01.happy.gif
 _CAMERA_NAME = re.compile(
-    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)([\W_]*\d.*)?)?",
+    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p\d{5}|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)([\W_]*\d.*)?)?",
     re.IGNORECASE,
 )
 
 
 def tidy(name: str) -> str:
     """Accents composed, as macOS does not store them, and runs of white space made one."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return " ".join(unicodedata.normalize("NFC", name).replace("\0", " ").split())
 
 
 def key(name: str) -> str:

@@ -19,7 +19,7 @@ from facerec.methods import DEFAULT_METHOD, METHODS
 from facerec.sources.walk import CONTACT_SHEET
 
 FIELDS = "path", "status", "group", *BOX
-MARGIN, LARGEST_CROP = 1.6, 400  # enough about a face for a detector to find it again
+MARGIN, LARGEST_CROP = 1.9, 400  # enough about a face for a detector to find it again
 ON_A_SHEET, THUMBNAIL = 100, 96
 
 

@@ -1,0 +1,70 @@
+"""How time and memory grow, on generated data."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import generated
+from benchmarks.data import markdown
+from benchmarks.processes import Command, cost, facerec
+from benchmarks.speed import seconds
+from facerec.arrays import blocks, unit_rows
+from facerec.neighbors import nearest
+
+GROUPING = """
+import numpy as np
+from facerec.arrays import unit_rows
+from facerec.grouping import agglomerative
+random = np.random.default_rng(0)
+people = random.normal(size=(2000, 128))[random.zipf(1.3, 20_000) % 2000]
+agglomerative(unit_rows(people + random.normal(0, 0.8, people.shape)).astype(np.float32), 0.65, None)
+"""
+
+
+def first_row_seconds(command: Command) -> float:
+    start = time.perf_counter()
+    with subprocess.Popen([*command, "--format=jsonl"], stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        process.stdout.readline()
+        waited = time.perf_counter() - start
+        process.stdout.close()
+    return waited
+
+
+def row(name: str, command: Command, streams: bool = False) -> list[str]:
+    took = cost(command)
+    return [
+        name,
+        f"{took.seconds:.1f}",
+        f"{took.megabytes:.0f}",
+        f"{first_row_seconds(command):.2f}" if streams else "",
+    ]
+
+
+def tables(data: Path | None, scratch: Path) -> Iterator[str]:
+    few = generated.people(scratch / "few", 2_000, 5_000)
+    (scratch / "all").mkdir()
+    half = generated.people(scratch / "all/first", 20_000, 50_000)
+    rest = generated.people(scratch / "all/second", 20_000, 50_000, first=50_000)
+    model, other = scratch / "few.npz", scratch / "other.npz"
+    rows = [
+        row("`train`, 5,000 crops of 2,000 people", facerec("train", few, "-o", model)),
+        row("`evaluate`, the same", facerec("evaluate", few)),
+        row("`train`, 50,000 crops of 20,000 people", facerec("train", half, "-o", other)),
+        row("`train`, 100,000 crops of 20,000 people", facerec("train", half, rest, "-o", other)),
+    ]
+    for verb in (["classify", str(model)], ["project", str(model)], ["detect", "--min-size=60"]):
+        for count, folder in (("5,000", few), ("100,000", scratch / "all")):
+            rows.append(row(f"`{verb[0]}`, {count} crops", facerec(*verb, folder), streams=True))
+    rows.append(row("Grouping 20,000 embeddings", [sys.executable, "-c", GROUPING]))
+    yield markdown(["Job", "Seconds", "MB", "First row, seconds"], rows)
+
+    random = np.random.default_rng(0)
+    gallery, queries = (unit_rows(random.standard_normal((count, 128), np.float32)) for count in (10**6, 1024))
+    search = seconds(lambda: nearest(queries, gallery, "cosine", 1))
+    product = seconds(lambda: [(queries @ gallery[block].T).shape for block in blocks(len(gallery), 4096)])
+    yield f"\nExact search of a million vectors for 1,024 faces: {search:.2f} s. The matrix product alone: {product:.2f} s.\n"

@@ -1,0 +1,60 @@
+"""The false-accept rate that is asked for, against the one that strangers then get."""
+
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import folder_of, markdown, people_in
+from benchmarks.thresholds import draw, face_sets
+from facerec.arrays import Array
+from facerec.calibration import calibrate, threshold_at
+from facerec.evaluation.dataset import Dataset, datasets, rows_of
+from facerec.methods import METHODS
+from facerec.recognizer import decompose, learn
+from facerec.settings import Settings
+
+ASKED = 0.01, 0.05
+
+
+def accepted(data: Dataset, train: Array, strangers: Array) -> list[float]:
+    settings, people = Settings(data.method), data.people[train]
+    decomposition = decompose(data.features[train], people, settings)
+    recognizer = learn(decomposition, people, settings)
+    thresholds = calibrate(decomposition, recognizer, settings).thresholds
+    votes = recognizer.vote(recognizer.space.place(recognizer.space.project(data.features[strangers])), 1)
+    return [float(np.mean(votes.distances <= threshold_at(thresholds, rate))) for rate in ASKED]
+
+
+def table(folder: Path, methods: list[str]) -> str:
+    """Galleries are drawn with another seed than that of the measured thresholds, though from the same sets."""
+    random, rates = np.random.default_rng(1), defaultdict(list)
+    sizes = 1, 2, 12, 30, 1000
+    for _, data in face_sets(folder, methods):
+        for people in (size for size in sizes if size < len(data.names) - 2):
+            draws = (draw(data, people, 5, random) for _ in range(30 if people < 12 else 10))
+            rates[data.method, people].append(
+                np.mean([accepted(data, train, others) for train, _, others in draws], axis=0)
+            )
+    with tempfile.TemporaryDirectory() as scratch:
+        source = folder_of(people_in(folder / "lfw", most=2), Path(scratch))
+        for data in datasets([source], [], methods, None, False, {}):
+            everyone = rows_of(data.people)
+            shuffled = [everyone[index] for index in random.permutation(len(everyone))]
+            rates[data.method, 1000].append(
+                np.array(accepted(data, np.concatenate(shuffled[:1000]), np.concatenate(shuffled[1000:])))
+            )
+
+    def cell(method: str, people: int) -> str:
+        return " / ".join(f"{100 * rate:.1f}" for rate in np.mean(rates[method, people], axis=0))
+
+    def worst(method: str) -> str:
+        return " / ".join(f"{100 * rate:.1f}" for rate in np.concatenate([rates[method, n] for n in sizes]).max(axis=0))
+
+    rows = (
+        [f"`{method}`", *(cell(method, people) for people in sizes), worst(method)]
+        for method in METHODS
+        if method in methods
+    )
+    return markdown(["Method", "1 person", *(f"{size:,} people" for size in sizes[1:]), "Worst set"], rows)

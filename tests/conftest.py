@@ -1,0 +1,109 @@
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import facerec
+from facerec.cli.app import run
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_data"
+TRAIN, TEST, STRANGERS, PHOTOS = (SAMPLES / name for name in ("train", "test", "strangers", "photos"))
+FACE, SCENE, ASTRONAUT = TEST / "s11/9.pgm", PHOTOS / "scene.png", PHOTOS / "astronaut.jpg"
+PROGRAM = [sys.executable, "-m", "facerec"]
+
+settings.register_profile(
+    "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=5000, derandomize=False)
+settings.load_profile("quick")
+
+needs_networks = pytest.mark.skipif(
+    not os.environ.get("FACEREC_NETWORKS"), reason="set FACEREC_NETWORKS to a folder with YuNet and SFace"
+)
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    def refused(self, *words, status=1):
+        """Failed with a short message that holds the words."""
+        assert self.status == status, self.err
+        message = self.err[self.err.rindex("Error: ") :]
+        assert len(message.splitlines()) <= 2
+        for word in words:
+            assert str(word) in message
+
+
+class Cli:
+    """Runs commands in this process."""
+
+    def __init__(self, capfd):
+        self._capfd = capfd
+
+    def __call__(self, *words):
+        status = run([str(word) for word in words])
+        return Outcome(status, *self._capfd.readouterr())
+
+    def ok(self, *words):
+        outcome = self(*words)
+        assert outcome.status == 0, outcome.err
+        return outcome
+
+    def rows(self, *words):
+        return [json.loads(line) for line in self.ok(*words, "--format", "jsonl").out.splitlines()]
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Cli(capfd)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def _saved(tmp_path_factory, *arguments, **options):
+    path = tmp_path_factory.mktemp("models") / "model.npz"
+    facerec.save(facerec.train(TRAIN, *arguments, **options).model, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    return _saved(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def eigen_model(tmp_path_factory):
+    return _saved(tmp_path_factory, "eigenfaces", components=30)
+
+
+@pytest.fixture
+def own_model(model, tmp_path):
+    """A copy that a test may change."""
+    return Path(shutil.copy(model, tmp_path / "own.npz"))
+
+
+def person(row):
+    return Path(row["path"]).parent.name
+
+
+def copy_people(folder, *names, source=TRAIN):
+    for name in names:
+        shutil.copytree(source / name, Path(folder) / name)
+    return folder
+
+
+def pictures(folder):
+    return sorted(Path(folder).glob("*/*"))

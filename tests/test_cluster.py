@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from conftest import FACE, SCENE, STRANGERS, TEST, TRAIN, needs_networks, person
+from PIL import Image
+from sklearn.metrics import adjusted_rand_score
+
+
+def agreement(rows):
+    return adjusted_rand_score([person(row) for row in rows], [row["group"] or -n for n, row in enumerate(rows)])
+
+
+@pytest.mark.parametrize("algorithm", ["agglomerative", "kmeans", "meanshift"])
+@pytest.mark.parametrize(("method", "least"), [("hog", 0.6), pytest.param("deep", 0.97, marks=needs_networks)])
+def test_faces_are_grouped_by_person(cli, method, least, algorithm):
+    assert agreement(cli.rows("cluster", TRAIN, "--method", method, "--algorithm", algorithm)) > least
+
+
+@pytest.mark.parametrize("people", [1, 3, 10, 25])
+def test_people_fixes_the_count(cli, people):
+    rows = cli.rows("cluster", TRAIN, "--method", "hog", "--people", people)
+    assert {row["group"] for row in rows} - {None} == set(range(1, people + 1))
+
+
+def test_few_faces_or_none(cli):
+    Image.new("L", (400, 300)).save("blank.png")
+    assert [row["group"] for row in cli.rows("cluster", FACE, "--method", "hog")] == [None]
+    assert [row["status"] for row in cli.rows("cluster", "blank.png", "--method", "hog", "--faces", "detect")] == [
+        "no_face"
+    ]
+    cli("cluster", FACE, "--method", "hog", "--people", 2).refused("1 face")
+
+
+@pytest.mark.parametrize("method", ["hog", pytest.param("deep", marks=needs_networks)])
+def test_renamed_groups_can_be_trained_on(cli, method):
+    outcome = cli.ok("cluster", TRAIN, STRANGERS / "s34/1.pgm", SCENE, "--method", method, "--sort-into", "people")
+    assert f"--method {method}" in outcome.err
+    group = next(line.split(",")[2] for line in outcome.out.splitlines() if "s11/1.pgm" in line)
+    os.rename(f"people/group-{int(group):02}", "people/Ann")
+    assert Path("people/Ann/contact-sheet.jpg").exists()
+    assert Path("people/_ungrouped").exists()
+    cli.ok("train", "people", "-o", "m.npz", "--method", method, "--strict")
+    assert cli.rows("classify", "m.npz", TEST / "s11/8.pgm")[0]["label"] == "Ann"
+    assert "_ungrouped" not in cli.ok("inspect", "m.npz").out
+    cli("cluster", TRAIN, "--sort-into", "people").refused("not empty")

@@ -1,0 +1,193 @@
+"""The mathematics, against numpy, scipy, scikit-learn and scikit-image."""
+
+import numpy as np
+import pytest
+import scipy.linalg
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from scipy.spatial.distance import cdist
+from skimage.feature import match_template
+from skimage.transform import AffineTransform, SimilarityTransform, warp
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score
+
+from facerec import grouping, neighbors, subspace
+from facerec.arrays import unit_rows
+from facerec.calibration import RATES, tail_quantiles, threshold_at
+from facerec.detection import parts, scan, verifier
+from facerec.detection.matching import correlations
+from facerec.geometry import UNIT_LANDMARKS, Sampler, fit_similarity
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def data_of_rank(count, width, rank, seed=0):
+    random = np.random.default_rng(seed)
+    left, right = (np.linalg.qr(random.normal(size=(length, rank)))[0] for length in (count, width))
+    return ((left * 50 * 0.9 ** np.arange(rank)) @ right.T + 0.5).astype(np.float32)
+
+
+@pytest.mark.parametrize("shape", [(80, 300), (300, 80), (1100, 1200)], ids=["gram", "covariance", "randomised"])
+@pytest.mark.parametrize("rank", [5, 70])
+def test_each_route_gives_the_svd(shape, rank):
+    rows = data_of_rank(*shape, rank)
+    space, projected = subspace.pca(rows, 12)
+    _, singular, axes = np.linalg.svd(rows - rows.mean(axis=0, dtype=float), full_matrices=False)
+    kept = min(rank, 12)
+    assert space.eigenvalues == pytest.approx(singular[:kept] ** 2 / len(rows), rel=1e-3)
+    assert np.abs(space.axes @ axes[:kept].T) == pytest.approx(np.eye(kept), abs=2e-3)
+    assert space.total_variance == pytest.approx((singular**2).sum() / len(rows), rel=1e-4)
+    assert projected == pytest.approx(space.project(rows), abs=2e-2)
+    assert (space.axes.max(axis=1) >= -space.axes.min(axis=1)).all()
+
+
+@pytest.mark.parametrize("shape", [(80, 300), (1100, 1200)])
+@pytest.mark.parametrize("share", [0.5, 0.95, 0.9999])
+def test_variance_keeps_the_fewest_components(shape, share):
+    rows = data_of_rank(*shape, 70)
+    values = np.linalg.svd(rows - rows.mean(axis=0, dtype=float), compute_uv=False) ** 2
+    assert len(subspace.pca(rows, variance=share)[0].axes) == np.argmax(np.cumsum(values) / values.sum() >= share) + 1
+
+
+@pytest.mark.parametrize("shape", [(5, 20), (20, 5), (1100, 1200)])
+def test_identical_rows_have_no_components(shape):
+    space, projected = subspace.pca(np.full(shape, 77, np.uint8), 3)
+    assert len(space.axes) == 0
+    assert projected == pytest.approx(0, abs=1e-4)
+
+
+@given(seeds, st.integers(2, 30), st.integers(1, 30), st.integers(1, 30))
+def test_coordinates_and_residual_account_for_a_row(seed, count, width, components):
+    rows = np.random.default_rng(seed).integers(256, size=(count + 1, width), dtype=np.uint8)
+    space, _ = subspace.pca(rows[1:], components)
+    projected = space.project(rows[:1])[0]
+    assert np.linalg.norm(projected) == pytest.approx(np.linalg.norm(rows[0] / 255 - space.mean), abs=1e-2)
+    assert projected[-1] == pytest.approx(np.linalg.norm(space.reconstruct(projected[:-1]) - rows[0] / 255), abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [10, 150])
+def test_lda_spans_the_generalised_eigenvectors(width):
+    random = np.random.default_rng(0)
+    people = random.permutation(np.repeat(np.arange(4), 60))
+    rows = (
+        random.normal(size=(240, width)) * np.linspace(0.5, 2, width) + random.normal(size=(4, width))[people]
+    ).astype("f")
+    means = np.stack([rows[people == each].mean(axis=0) for each in range(4)])
+    within = (rows - means[people]).T @ (rows - means[people])
+    shrunk = 0.7 * within + 0.3 * np.trace(within) / width * np.eye(width)
+    expected = scipy.linalg.eigh(np.cov(means.T), shrunk)[1][:, -3:]
+    whitening, discriminants = subspace.lda(rows, people, 0.3)
+    ours, theirs = (cdist(rows[:9] @ axes, rows[9:] @ axes) for axes in (whitening @ discriminants, expected))
+    assert ours / ours.mean() == pytest.approx(theirs / theirs.mean(), abs=1e-3)
+
+
+@given(seeds, st.sampled_from(neighbors.METRICS), st.integers(1, 60), st.integers(1, 8))
+def test_neighbours_are_exact_across_blocks(seed, metric, size, k):
+    random = np.random.default_rng(seed)
+    gallery, queries = (unit_rows(random.normal(size=(count, 6)).astype("f")) for count in (size, 9))
+    gallery *= 1 if metric == "cosine" else random.uniform(0.5, 2, (size, 1))
+    table = cdist(queries, gallery, metric.replace("manhattan", "cityblock"))
+    groups = random.integers(5, size=size)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbors, "ROWS", 7)
+        patch.setattr(neighbors, "QUERIES", 4)
+        distances, indices = neighbors.nearest(queries, gallery, metric, k)
+        ranked = neighbors.nearest_groups(queries, gallery, groups, metric, k)
+    assert distances == pytest.approx(np.sort(table)[:, :k], abs=1e-5)
+    assert np.take_along_axis(table, indices, 1) == pytest.approx(distances, abs=1e-5)
+    for row, found in zip(table, ranked, strict=True):
+        assert row[found] == pytest.approx(sorted(row[groups == each].min() for each in set(groups))[:k], abs=1e-5)
+
+
+def test_the_majority_wins_and_the_nearer_wins_a_tie():
+    assert neighbors.vote([4, 7, 7]) == (1, 2)
+    assert neighbors.vote([9, 4, 7, 7, 4]) == (1, 2)
+
+
+@given(seeds, st.integers(2, 80), st.floats(0.1, 1.2))
+def test_average_linkage_is_scikit_learns(seed, count, limit):
+    vectors = unit_rows(np.random.default_rng(seed).normal(size=(count, 5)).astype("f"))
+    expected = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=limit).fit_predict(
+        vectors
+    )
+    groups = grouping.agglomerative(vectors, limit, None)
+    assert adjusted_rand_score(expected, np.where(groups, groups, -np.arange(count))) == 1
+
+
+@given(seeds, st.integers(1, 30), st.integers(1, 30))
+def test_a_given_count_of_groups_is_met_even_among_copies(seed, count, people):
+    random = np.random.default_rng(seed)
+    vectors = unit_rows(random.normal(size=(count, 4)).astype("f"))[random.integers(count, size=max(count, people))]
+    assert set(grouping.agglomerative(vectors, 0.5, people).tolist()) - {0} == set(range(1, people + 1))
+
+
+@given(seeds)
+def test_similarity_is_scikit_images(seed):
+    source, target = np.random.default_rng(seed).normal(size=(2, 5, 2))
+    centre, axis = fit_similarity(source @ [1, 1j], target @ [1, 1j])
+    expected = SimilarityTransform()
+    if hasattr(SimilarityTransform, "from_estimate"):
+        expected = SimilarityTransform.from_estimate(source, target)
+    else:
+        expected.estimate(source, target)
+    assert centre + axis * (source @ [1, 1j]) == pytest.approx(expected(source) @ [1, 1j])
+
+
+def test_patches_are_scikit_images_warp():
+    pixels = np.random.default_rng(0).integers(256, size=(40, 50), dtype=np.uint8)
+    centre, step = 30 + 15j, 1.1 * np.exp(0.4j)
+    corner = centre + step * (-14.5 - 9.5j) - (0.5 + 0.5j)
+    matrix = [[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag], [0, 0, 1]]
+    expected = warp(
+        pixels, AffineTransform(np.array(matrix)), output_shape=(20, 30), order=1, mode="edge", preserve_range=True
+    )
+    assert Sampler(Image.fromarray(pixels)).patches(np.array([[centre, 30 * step]]), (30, 20))[0] == pytest.approx(
+        expected, abs=0.02
+    )
+
+
+def test_correlation_is_scikit_images():
+    grey = np.random.default_rng(0).integers(256, size=(45, 70), dtype=np.uint8)
+    template = grey[10:22, 30:39].astype("f") - grey[10:22, 30:39].mean()
+    assert correlations(grey, template / np.linalg.norm(template)) == pytest.approx(
+        match_template(grey, template), abs=1e-4
+    )
+
+
+def test_template_scores_are_the_windows_products():
+    random = np.random.default_rng(0)
+    template = random.normal(size=(scan.CELLS, scan.CELLS * scan.CHANNELS)).astype("f")
+    for level in scan.levels(Image.fromarray(random.integers(256, size=(47, 61), dtype=np.uint8)), template):
+        windows = level.windows(*np.indices(level.scores.shape).reshape(2, -1))
+        assert level.scores.ravel() == pytest.approx(windows @ template.ravel(), abs=1e-3)
+
+
+def test_the_verifiers_convolution_is_scipys():
+    from scipy.ndimage import correlate
+
+    random = np.random.default_rng(0)
+    values, kernel = random.normal(size=(1, 9, 9, 1)).astype("f"), random.normal(size=(3, 3)).astype("f")
+    weights = {"layer": kernel.reshape(9, 1), "layer_bias": np.zeros(1, "f")}
+    expected = np.maximum(correlate(values[0, ..., 0], np.kron(kernel, [[1, 0], [0, 0]])[:5, :5], mode="constant"), 0)
+    assert verifier._convolve(values, {"layer": (1, 1, 3, 2, 2)}, weights)[0, ..., 0] == pytest.approx(
+        expected[::2, ::2], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("missing", range(5))
+def test_parts_survive_one_missing_and_one_spurious(missing):
+    truth = 0.02 + UNIT_LANDMARKS * np.exp(0.1j)
+    candidates = [[parts.Peak(place, 0.5)] for place in truth]
+    candidates[missing] = []
+    candidates[(missing + 1) % 5].insert(0, parts.Peak(0.5 + 0.5j, 0.1))
+    assert parts.assign(candidates) == pytest.approx(truth)
+
+
+def test_thresholds_follow_a_known_distribution():
+    random = np.random.default_rng(0)
+    thresholds = tail_quantiles(random.lognormal(0, 0.1, 20_000), np.array(RATES), trials=20_000)
+    fresh = random.lognormal(0, 0.1, 400_000)
+    for rate in (0.002, 0.01, 0.03, 0.3):
+        assert (fresh <= threshold_at(thresholds, rate)).mean() == pytest.approx(rate, rel=0.35)
+    assert threshold_at(thresholds, 1e-9) < threshold_at(thresholds, 1e-6) < thresholds[0]
