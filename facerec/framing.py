@@ -78,8 +78,8 @@ def check_size(size: Size) -> None:
 
 
 def usual_landmarks(size: Size) -> tuple[complex, ...]:
-    """A layout that shows a face from forehead to chin, with little background."""
-    side = min(size[0] * 1.05, size[1] * 0.84)
+    """A layout that shows a face from brow to chin, with little background."""
+    side = min(size[0] * 1.2, size[1] * 0.96)
     return tuple((complex(*size) / 2 + side * (UNIT_LANDMARKS + 0.04j)).tolist())
 
 

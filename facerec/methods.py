@@ -52,7 +52,7 @@ class Method:
 METHODS = {
     "hog": Method(hog, components=500, shrinkage=0.2),
     "eigenfaces": Method(None, components=100, metric="euclidean"),
-    "fisherfaces": Method(None, components=300, shrinkage=0.3),
+    "fisherfaces": Method(None, components=300, shrinkage=0.1),
     "lbp": Method(lbp, components=500, shrinkage=0.2),
     "sift": Method(sift, components=500, shrinkage=0.2),
     "color": Method(color, components=100, shrinkage=0.3, colour=True, needs_contrast=False),
