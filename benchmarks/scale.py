@@ -21,7 +21,7 @@ from facerec.arrays import unit_rows
 from facerec.grouping import agglomerative
 random = np.random.default_rng(0)
 people = random.normal(size=(2000, 128))[random.zipf(1.3, 20_000) % 2000]
-agglomerative(unit_rows(people + random.normal(0, 0.8, people.shape)).astype(np.float32), 0.65, None)
+agglomerative(unit_rows(people + random.normal(0, 0.8, people.shape)).astype(np.float32), 0.62, None)
 """
 
 
@@ -67,4 +67,4 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     gallery, queries = (unit_rows(random.standard_normal((count, 128), np.float32)) for count in (10**6, 1024))
     search = seconds(lambda: nearest(queries, gallery, "cosine", 1))
     product = seconds(lambda: [(queries @ gallery[block].T).shape for block in blocks(len(gallery), 4096)])
-    yield f"\nExact search of a million vectors for 1,024 faces: {search:.2f} s. The matrix product alone: {product:.2f} s.\n"
+    yield f"\nSearching a million vectors for 1,024 faces: {search:.2f} s. The matrix product: {product:.2f} s.\n"

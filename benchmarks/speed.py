@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -153,7 +154,7 @@ def jobs(given: Inputs, scratch: Path) -> Iterator[Job]:
         yield Job(
             "`compress`, {}x{}".format(*Image.open(picture).size),
             command,
-            lambda: api.compress(picture, 20),
+            partial(api.compress, picture, 20),
             "",
             0,
             theirs,
@@ -283,7 +284,7 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     start_up, square = median(cost(START_UP).seconds for _ in range(9)), np.ones((2000, 2000), np.float32)
     other = square + 1
     rate = 2000**3 / min(seconds(lambda: square @ other) for _ in range(3))
-    yield f"Start-up takes {start_up:.3f} s. Matrix products run at {rate / 1e9:.0f} billion multiply-adds a second.\n\n"
+    yield f"Start-up takes {start_up:.3f} s. Products run at {rate / 1e9:.0f} billion multiply-adds a second.\n\n"
     yield markdown(["Job, pictures", "Seconds", "Floor", "API", "MB", "Fastest peer", "Seconds", "MB", "Ratio"], [])
     for job in jobs(inputs(data, scratch), scratch):
         yield f"| {' | '.join(measure(job, start_up, rate))} |\n"

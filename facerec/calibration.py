@@ -1,10 +1,9 @@
 """How near a stranger comes, and so where to draw the line between a name and `unknown`."""
 
 import json
+import math
 import os
-from dataclasses import dataclass
-from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +17,9 @@ RATES = (1e-4, 1e-3, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.9)
 LEAST_PEOPLE = 12  # with fewer, the gallery's own figures are noisier than those measured for the method
 FOLDS, ENOUGH_STRANGERS, PICTURES_EACH = 5, 1500, 10
 MEASURED = os.path.join(os.path.dirname(__file__), "measured_thresholds.json")
-_z = np.vectorize(NormalDist().inv_cdf)
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(NamedTuple):
     thresholds: Array  # at RATES, for naming a face
     pair_thresholds: Array | None  # at RATES, for `verify`; None when the gallery was too small to calibrate on
 
@@ -31,9 +28,17 @@ class Calibration:
         return self.pair_thresholds is not None
 
 
+def _z(rates: Any) -> Array:
+    from statistics import NormalDist
+
+    return np.asarray(np.vectorize(NormalDist().inv_cdf)(rates))
+
+
 def threshold_at(thresholds: Array, rate: float) -> float:
     if rate >= 1:
         return float(np.finfo(np.float32).max)
+    if rate in RATES:
+        return max(float(thresholds[RATES.index(rate)]), 1e-12)
     z, knots, logs = _z(rate), _z(RATES), np.log(np.maximum(thresholds, 1e-12))
     slope = (logs[1] - logs[0]) / (knots[1] - knots[0])
     return float(np.exp(np.interp(z, knots, logs) + slope * min(z - knots[0], 0)))
@@ -42,13 +47,13 @@ def threshold_at(thresholds: Array, rate: float) -> float:
 def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Settings) -> Calibration:
     """Hold out whole people, learn without them, and see how near they come."""
     people = recognizer.people
-    everyone = np.random.default_rng(0).permutation(np.flatnonzero(recognizer.counts))
+    everyone = np.flatnonzero(recognizer.counts)
     if len(everyone) < LEAST_PEOPLE:
         return Calibration(measured_thresholds(recognizer.gallery, len(everyone), settings), None)
     folds = max(FOLDS, len(everyone) // (ENOUGH_STRANGERS // 2))
     asked = rank_within_person(people) < PICTURES_EACH  # so that no one person's pictures swamp the rest
     distances, pairs, tried, shares = [], [], [], []
-    for held in np.array_split(everyone, folds):
+    for held in (everyone[fold::folds] for fold in range(folds)):
         out = np.isin(people, held)
         rest = learn(decomposition.rows(~out), people[~out], settings)
         strangers = np.flatnonzero(out & asked)[:ENOUGH_STRANGERS]
@@ -88,7 +93,9 @@ def rank_within_person(people: Array) -> Array:
 
 
 def _pair_distances(space: Space, projected: Array, people: Array) -> Array:
-    pairs = np.random.default_rng(0).integers(len(people), size=(2, min(len(people) ** 2, 500)))
+    # Steps of the golden ratio spread the pairs evenly over all that there are.
+    places = np.arange(min(len(people) ** 2, 500)) * 0.6180339887 % 1
+    pairs = np.array(np.divmod((places * len(people) ** 2).astype(int), len(people)))
     projected = projected[pairs[:, people[pairs[0]] != people[pairs[1]]]]
     if not space.basis:
         return space.pair_distances(projected, projected[..., :0])
@@ -100,19 +107,17 @@ def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
     """The distances that new strangers would undercut at `rates`, given a sample worth so many independent `trials`.
 
     One pair of lookalikes yields many small distances, so the sample's own tail is trusted only as far out as about
-    ten trials reach, and is extended from there. A few people seldom include the rare close lookalike, so each rate
-    is first made stricter, by as much as it took to keep within the asked rates on galleries of 12 to 80 people.
+    thirty trials reach. Past that comes a line fitted to the quantiles before it. A few people seldom include the rare
+    close lookalike, so each rate is first made stricter, by as much as it took to meet 1% with 12 to 80 people.
     """
-    logs = np.log(np.maximum(distances, 1e-9))
-    near = min(10 / trials, 0.07)
-    far = min(8 * near, 0.5)
-    edge, middle = np.quantile(logs, [near, far])
+    logs, shares = np.sort(np.log(np.maximum(distances, 1e-9))), np.linspace(0, 1, len(distances))
+    trusted = min(30 / trials, 0.12)
+    fitted = np.linspace(trusted / 2, min(8 * trusted, 0.8), 30)
+    line = np.polyfit(_z(fitted), np.interp(fitted, shares, logs), 1)
     z = _z(rates)
-    z = z * (1 + z**2 / (2 * trials**0.5))
-    extended = edge + (middle - edge) * (z - _z(near)) / (_z(far) - _z(near))
-    return np.asarray(
-        np.exp(np.where(z < _z(near), extended, np.quantile(logs, [NormalDist().cdf(each) for each in z])))
-    )
+    z = z * (1 + z**2 / (1.3 * trials**0.5))
+    sampled = np.interp([math.erfc(-each / 2**0.5) / 2 for each in z], shares, logs)
+    return np.asarray(np.exp(np.sort(np.where(z < _z(trusted), np.polyval(line, z), sampled))))
 
 
 def scale_of(gallery: Array, metric: str) -> float:

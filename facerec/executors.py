@@ -31,7 +31,7 @@ class Pool:
             done: Future[T] = Future()
             done.set_result(job(batch))
             return done
-        with self._explained():
+        with self._explained(), _ctrl_c_held_back():
             self._running.append(self._executor.submit(job, batch))
         return self._running[-1]
 
@@ -94,24 +94,24 @@ class _Worker(multiprocessing.context.SpawnProcess):
         main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
         arguments, sys.argv = sys.argv, sys.argv[:1]
         try:
-            with _ctrl_c_held_back():
-                super().start()
+            super().start()
         finally:
             sys.modules["__main__"], sys.argv = main, arguments
 
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """Ctrl-C must neither reach a starting child, which inherits the mask, nor make us lose track of it."""
+    """Ctrl-C must neither reach a starting child, which inherits the mask, nor leave the executor half started."""
     pressed: list[int] = []
     with ExitStack() as undo:
-        undo.callback(lambda: pressed and signal.raise_signal(signal.SIGINT))
         if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT) is not None:
             undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: pressed.append(1)))
         if sys.platform != "win32":
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _become_worker() -> None:

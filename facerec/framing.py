@@ -19,8 +19,8 @@ MODES = ("whole", "crops", "detect")
 SIDES = range(4, 1025)
 OWN_SIZE_UP_TO, USUAL_AREA = 40_000, 10_000  # pixels
 ALIGNED_SIZE = 72, 90
-FILLS = 0.65  # a face whose side is this share of the picture's makes it a crop
-PROBES = 7
+FILLS = 0.62  # a face whose side is this share of the picture's makes it a crop
+PROBES, FEW_PROBES = 7, 4
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Framing:
             return size[0] * size[1] <= 9 * crop[0] * crop[1]
         offsets = _fitted(np.asarray(faces[0].landmarks), size, self.size) - self.landmarks
         return bool(
-            np.abs(offsets).mean() < 0.12 * self.size[0]
-            and abs(faces[0].angle) < 20
-            and _fill(faces[0], size) > 0.85 * FILLS
+            np.abs(offsets).mean() < 0.12 * self.size[0] and abs(faces[0].angle) < 20 and _fill(faces[0], size) > FILLS
         )
 
 
@@ -93,14 +91,13 @@ def choose_framing(paths: list[str], faces: str, size: Size | None, search: Sear
     check_choice("--faces", faces, ("auto", "whole", "detect"))
     probes = [] if faces == "detect" else _probes(paths, search if faces == "auto" else None)
     found = [(each, face) for each, face in probes if face]
-    crops = [(each, face) for each, face in found if _fill(face, each) >= FILLS * 0.9]
-    has_faces = 3 * len(found) >= len(probes)
-    tight = has_faces and bool(found) and np.median([_fill(face, each) for each, face in found]) >= FILLS
-    if not probes or (found and has_faces and not (tight and 4 * len(crops) >= 3 * len(found))):
+    crops = [(each, face) for each, face in found if _fill(face, each) >= FILLS]
+    has_faces = 3 * len(found) >= len(probes)  # a stray face among objects does not count
+    if not probes or (has_faces and 3 * len(crops) < 2 * len(found)):
         return Framing("detect", size or ALIGNED_SIZE, usual_landmarks(size or ALIGNED_SIZE))
-    sizes = [each for each, _ in crops] if tight else [each for each, _ in probes]
+    sizes = [each for each, _ in (crops if has_faces else probes)]
     size = size or _own_size(sizes)
-    if not tight:
+    if not has_faces:
         return Framing("whole", size, usual_landmarks(size))
     landmarks = np.mean([_fitted(np.asarray(face.landmarks), each, size) for each, face in crops], axis=0)
     return Framing("crops", size, tuple(np.asarray(landmarks).round(2).tolist()), Counter(sizes).most_common(1)[0][0])
@@ -109,7 +106,7 @@ def choose_framing(paths: list[str], faces: str, size: Size | None, search: Sear
 def _probes(paths: list[str], search: Search | None) -> list[_Probe]:
     probes: list[_Probe] = []
     step = max(len(paths) // PROBES, 1)
-    for path in (path for start in range(step) for path in paths[(start + step // 2) % step :: step]):
+    for path in (path for start in range(step) for path in _evens_first(paths[(start + step // 2) % step :: step])):
         with suppress(PictureError), Picture(path, colour=bool(search and search.detector.colour)) as picture:
             faces = []
             if search:
@@ -117,9 +114,16 @@ def _probes(paths: list[str], search: Search | None) -> list[_Probe]:
                 large = replace(search, min_size=max(min(picture.size) / 1.6, search.detector.smallest))
                 faces = large.faces(picture) or search.faces(picture)
             probes.append(_Probe(picture.size, max(faces, key=lambda face: face.side, default=None)))
-        if len(probes) == PROBES:
+        # Crops of one size need no further proof.
+        alike = all(face and _fill(face, size) >= FILLS and size == probes[0].size for size, face in probes)
+        if len(probes) == (FEW_PROBES if alike else PROBES):
             break
     return probes
+
+
+def _evens_first(paths: list[str]) -> list[str]:
+    """So that even the first few are spread through the set."""
+    return paths[::2] + paths[1::2]
 
 
 def _fill(face: Face, size: Size) -> float:

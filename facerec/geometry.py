@@ -7,8 +7,7 @@ unit face, a square of side 1 about 0, into a picture: `abs(axis)` is the face's
 
 import cmath
 import math
-from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -20,8 +19,7 @@ UNIT_LANDMARKS = np.array([-0.2 - 0.19j, 0.2 - 0.19j, 0.04j, -0.166 + 0.27j, 0.1
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
 
 
-@dataclass(frozen=True, eq=False)
-class Face:
+class Face(NamedTuple):
     centre: complex
     width: float
     height: float
@@ -40,8 +38,7 @@ class Face:
 
     def moved(self, shift: complex, axis: complex) -> Self:
         """This face after the similarity `point -> shift + axis * point`."""
-        return replace(
-            self,
+        return self._replace(
             centre=shift + axis * self.centre,
             width=self.width * abs(axis),
             height=self.height * abs(axis),

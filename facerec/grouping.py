@@ -92,7 +92,7 @@ def k_means(vectors: Array, limit: float, people: int | None) -> Array:
 def mean_shift(vectors: Array, limit: float, people: int | None) -> Array:
     # Vectors at a cosine distance d from each other lie about sqrt(d) from their mean.
     seeds = vectors[:: max(len(vectors) // 1500, 1)]
-    model = require("sklearn.cluster", "cluster").MeanShift(bandwidth=1.15 * limit**0.5, seeds=seeds, cluster_all=False)
+    model = require("sklearn.cluster", "cluster").MeanShift(bandwidth=1.07 * limit**0.5, seeds=seeds, cluster_all=False)
     labels = model.fit_predict(vectors)
     return _numbered(np.where(labels < 0, -1 - np.arange(len(labels)), labels), people)
 

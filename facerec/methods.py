@@ -1,7 +1,7 @@
 """The recognition methods: one row each, over the same PCA, LDA and nearest neighbours."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from facerec.features.sface import sface
 from facerec.features.sift import sift
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(NamedTuple):
     features: Callable[..., Array] | None  # None: the grey pixels, so that faces are compared in face space
     components: int | None  # the default for its PCA; None: the features are compared as they are
     shrinkage: float | None = None  # of its LDA; None: no LDA
@@ -30,7 +29,8 @@ class Method:
         if self.features is None:
             return faces.reshape(len(faces), -1)
         extra = [network] if self.network else []
-        return np.concatenate([self.features(faces[block], *extra) for block in blocks(len(faces), 8)])
+        at_once = 2 if self.network else 8  # as many as stay in the cache
+        return np.concatenate([self.features(faces[block], *extra) for block in blocks(len(faces), at_once)])
 
     def describe_many(self, faces: Array, network: NetworkFile | None = None) -> Array:
         """The same, on all cores."""

@@ -146,7 +146,7 @@ def _checked(model: Model, headers: dict[str, Header]) -> Model:
         components = lengths["components" if recipe.features else "eigenfaces"]
         if lengths["projection"] != components + 1 or lengths.get("components", components) != components:
             raise ValueError("its coordinates do not fit its axes")
-        vector = min(lengths.get("discriminants", components), components) + 1
+        vector = lengths.get("discriminants", components) + 1
     if lengths["vector"] != vector or not _uses_each(model.arrays["labels"], lengths["people"]):
         raise ValueError("its gallery does not fit its names or axes")
     return model

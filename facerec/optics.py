@@ -1,6 +1,7 @@
 """How a model sees pictures: everything that must be the same when it is trained and when it is used."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from facerec.arrays import Size
 from facerec.deep.files import locate
@@ -17,8 +18,7 @@ CHOICES = {
 }
 
 
-@dataclass(frozen=True)
-class Optics:
+class Optics(NamedTuple):
     framing: Framing
     detector: str
     network: str | None = None  # the SHA-256 of the embedding network

@@ -38,10 +38,10 @@ class Picture:
         self._decoded: tuple[Image.Image, float] | None = None
         with _as_picture_error(path):
             self._file = _open(self._located)
-            # Pillow has already turned a TIFF's size.
-            sideways = self._file.format != "TIFF" and self._file.getexif().get(_ORIENTATION) in _SIDEWAYS
+            # Pillow turns a TIFF by itself.
+            self._orientation = 1 if self._file.format == "TIFF" else self._file.getexif().get(_ORIENTATION, 1)
         width, height = self._file.size
-        self.size: Size = (height, width) if sideways else (width, height)
+        self.size: Size = (height, width) if self._orientation in _SIDEWAYS else (width, height)
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +58,9 @@ class Picture:
                     self._file = _open(self._located)
                 image, (width, height) = self._file, self._file.size
                 drafted = image.draft(self._mode, (math.ceil(width * scale), math.ceil(height * scale)))
-                ImageOps.exif_transpose(image, in_place=True)
+                image.load()
+                if self._orientation != 1:
+                    ImageOps.exif_transpose(image, in_place=True)
                 self._decoded = _eight_bit(image, self._mode), drafted[1][2] / width if drafted else 1.0
         return self._decoded
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from PIL import Image
@@ -68,8 +68,7 @@ class Seen:
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     framing: Framing
     search: Search
     method: str | None = None  # None: no features are wanted
@@ -79,9 +78,11 @@ class Reader:
 
     def read(self, paths: Iterable[str | None], workers: Workers, gather: int = 0) -> Iterator[list[Seen]]:
         # The networks release the interpreter's lock, and threads spare loading them again.
-        return workers.map(self, paths, max(gather, 3 if self.network else BATCH), threads=bool(self.network))
+        if self.network:
+            return workers.map(self.batch, paths, max(gather, 4), threads=True)
+        return workers.map(self.batch, paths, max(gather, BATCH * (3 if self.framing.mode == "whole" else 1)))
 
-    def __call__(self, paths: list[str], folder: str) -> list[Seen]:
+    def batch(self, paths: list[str], folder: str) -> list[Seen]:
         method = METHODS[self.method] if self.method else None
         colour = self.colour or bool(method and method.colour) or self.search.detector.colour
         batch = [self._cut(path, folder, colour) for path in paths]

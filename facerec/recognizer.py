@@ -13,7 +13,7 @@ from facerec.subspace import Subspace, as_floats, lda, pca, shortened
 
 # LDA keeps only what tells the known people apart, and a stranger can land anywhere in that. What it leaves out of a
 # face therefore counts toward the face's distance, by this share of its square.
-OUTSIDE_WEIGHT = 0.15
+OUTSIDE_WEIGHT = 0.12
 
 
 class Decomposition(NamedTuple):
@@ -42,8 +42,7 @@ def principal(rows: Array, settings: Settings, default: int) -> tuple[Subspace, 
     return pca(rows, settings.components or (None if settings.variance else default), settings.variance)
 
 
-@dataclass(frozen=True, eq=False)
-class Space:
+class Space(NamedTuple):
     """The space in which faces are compared."""
 
     metric: str
@@ -64,8 +63,9 @@ class Space:
             inside, outside = projected[:, :-1], projected[:, -1]
             if self.whitening is not None and self.discriminants is not None:
                 white = inside @ self.whitening
-                inside = white @ self.discriminants if self.discriminants.shape[1] < white.shape[1] else white
-                left_out = np.maximum(squared_lengths(white) - squared_lengths(inside), 0) + outside**2
+                inside = white @ self.discriminants
+                covered = inside**2 @ (1 / squared_lengths(self.discriminants.T))
+                left_out = np.maximum(squared_lengths(white) - covered, 0) + outside**2
                 outside = np.sqrt(OUTSIDE_WEIGHT * left_out)
             vectors = np.column_stack([inside, outside * (not enrolled)])
         return self._scaled(vectors)

@@ -1,18 +1,17 @@
 """Principal components by SVD, and the discriminant directions among them. Samples are rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from facerec.arrays import Array, blocks, squared_lengths
 
 EXACT_UP_TO = 1000  # the shorter side of the data up to which a Gram matrix costs less than a randomised search
-BLOCK = 4_000_000  # values converted to floats at a time; the whole matrix never is
+BLOCK = 6_000_000  # values converted to floats at a time; the whole matrix never is
 
 
-@dataclass(frozen=True, eq=False)
-class Subspace:
+class Subspace(NamedTuple):
     mean: Array  # (d,)
     axes: Array  # (k, d), orthonormal rows, each with its largest entry positive
     eigenvalues: Array  # (k,), s^2 / n, falling
@@ -24,10 +23,15 @@ class Subspace:
     def project(self, rows: Array) -> Array:
         """(n, k + 1): each row's coordinates, then its residual, the length of what they leave out."""
         projected = np.empty((len(rows), len(self.axes) + 1), np.float32)
-        for block, centred in _centred(rows, self.mean):
-            projected[block, :-1] = coordinates = centred @ self.axes.T
-            centred -= coordinates @ self.axes
-            projected[block, -1] = np.sqrt(squared_lengths(centred))
+        for block in blocks(len(rows), BLOCK // rows.shape[1]):
+            centred = as_floats(rows[block])
+            centred -= self.mean
+            coordinates, lengths = centred @ self.axes.T, squared_lengths(centred)
+            left = lengths - squared_lengths(coordinates)
+            # Pythagoras spares a product, but loses a small residual to rounding.
+            if len(small := np.flatnonzero(left < 0.01 * lengths)):
+                left[small] = squared_lengths(centred[small] - coordinates[small] @ self.axes)
+            projected[block, :-1], projected[block, -1] = coordinates, np.sqrt(left)
         return projected
 
     def reconstruct(self, coordinates: Array) -> Array:
@@ -57,10 +61,11 @@ def pca(rows: Array, components: int | None = None, variance: float | None = Non
     It has `components` axes, or the fewest that reach the share `variance`, and never more than the data's rank.
     """
     count, width = rows.shape
-    mean = sum(rows[block].sum(axis=0, dtype=np.uint32 if rows.dtype == np.uint8 else float) / count
-               for block in blocks(count, 2**20))  # fmt: skip
-    mean = np.asarray(mean / 255 if rows.dtype == np.uint8 else mean, np.float32)
-    lengths = np.concatenate([squared_lengths(centred) for _, centred in _centred(rows, mean)])
+    # Bytes are worked on as they are, and the results scaled at the end.
+    unit, exact_sum = (np.float32(1 / 255), np.uint32) if rows.dtype == np.uint8 else (np.float32(1), np.float64)
+    sums = (rows[block].sum(axis=0, dtype=exact_sum) / count for block in blocks(count, 2**20))
+    mean = np.asarray(sum(sums), np.float32)
+    lengths = np.concatenate([squared_lengths(centred) for centred in _centred(rows, mean)])
     total = float(lengths.mean(dtype=float))
     wanted = components or (64 if variance else min(count, width))
     while True:
@@ -79,15 +84,15 @@ def pca(rows: Array, components: int | None = None, variance: float | None = Non
         axes, coordinates, eigenvalues = axes[:kept], coordinates[:, :kept], eigenvalues[:kept]
     signs = np.where(axes.max(axis=1) >= -axes.min(axis=1), 1, -1).astype(np.float32)
     residuals = np.sqrt(np.maximum(lengths - squared_lengths(coordinates), 0))
-    subspace = Subspace(mean, axes * signs[:, None], eigenvalues, total)
-    return subspace, np.column_stack([coordinates * signs, residuals])
+    subspace = Subspace(mean * unit, axes * signs[:, None], eigenvalues * unit**2, total * float(unit) ** 2)
+    return subspace, np.column_stack([coordinates * signs, residuals]) * unit
 
 
-def _centred(rows: Array, mean: Array) -> Iterator[tuple[slice, Array]]:
+def _centred(rows: Array, mean: Array) -> Iterator[Array]:
     for block in blocks(len(rows), BLOCK // rows.shape[1]):
-        centred = as_floats(rows[block])
+        centred = rows[block].astype(np.float32)
         centred -= mean
-        yield block, centred
+        yield centred
 
 
 def _leading(gram: Array, count: int | None) -> tuple[Array, Array]:
@@ -104,7 +109,7 @@ def _by_row_gram(rows: Array, mean: Array, count: int | None) -> tuple[Array, Ar
     strips = list(blocks(rows.shape[1], BLOCK // len(rows)))
 
     def centred(strip: slice) -> Array:
-        return np.asarray(as_floats(rows[:, strip]) - mean[strip])
+        return np.asarray(rows[:, strip] - mean[strip], np.float32)
 
     values, u = _leading(np.asarray(sum(part @ part.T for part in map(centred, strips))), count)
     singular = np.sqrt(values)
@@ -113,23 +118,39 @@ def _by_row_gram(rows: Array, mean: Array, count: int | None) -> tuple[Array, Ar
 
 def _by_covariance(rows: Array, mean: Array, count: int | None) -> tuple[Array, Array]:
     """Xc^T Xc = V S^2 V^T."""
-    _, v = _leading(np.asarray(sum(centred.T @ centred for _, centred in _centred(rows, mean))), count)
-    return v.T.copy(), np.concatenate([centred @ v for _, centred in _centred(rows, mean)])
+    _, v = _leading(np.asarray(sum(centred.T @ centred for centred in _centred(rows, mean))), count)
+    return v.T.copy(), np.concatenate([centred @ v for centred in _centred(rows, mean)])
 
 
 def _by_range_finder(rows: Array, mean: Array, count: int) -> tuple[Array, Array]:
     """Subspace iteration (Halko, Martinsson and Tropp, 2011), started from a seeded choice of the rows themselves."""
     order = np.random.default_rng(0).permutation(len(rows))
-    width = count + max(count // 4, 20)
-    # Each start is the sum of a share of the rows, so that none of the data's directions is missed.
-    basis = np.stack([(as_floats(rows[order[start::width]]) - mean).sum(axis=0) for start in range(width)])
-    for _ in range(3):
-        basis = _orthonormal(basis)
-        basis = np.asarray(sum((basis @ centred.T) @ centred for _, centred in _centred(rows, mean)))
+    width = count + max(count // 3, 20)
+    # Each start is the mean of a share of the rows, so that none of the data's directions is missed.
+    basis = np.stack([rows[order[start::width]].mean(axis=0, dtype=np.float32) - mean for start in range(width)])
+    # A first pass over a quarter of the rows does nearly as much as a whole one. It must not lose a direction.
     basis = _orthonormal(basis)
-    coordinates = np.concatenate([centred @ basis.T for _, centred in _centred(rows, mean)])
+    product, _ = _times_scatter(basis, rows[::4], mean)
+    basis = product + basis * (1e-4 * np.abs(product).max(initial=1))
+    for _ in range(2):
+        basis = _orthonormal(basis)
+        product, inner = _times_scatter(basis, rows, mean)
+        # Shifting the unwanted eigenvalues to either side of zero makes them fade faster.
+        basis = product - basis * (min(np.linalg.eigvalsh(inner), default=0) / 2)
+    basis = _orthonormal(basis)
+    coordinates = np.concatenate([centred @ basis.T for centred in _centred(rows, mean)])
     _, turn = _leading(coordinates.T @ coordinates, count)
     return turn.T @ basis, coordinates @ turn
+
+
+def _times_scatter(basis: Array, rows: Array, mean: Array) -> tuple[Array, Array]:
+    """B Xc^T Xc, and B Xc^T Xc B^T."""
+    product, inner = np.zeros_like(basis), np.zeros((len(basis), len(basis)), np.float32)
+    for centred in _centred(rows, mean):
+        coordinates = basis @ centred.T
+        product += coordinates @ centred
+        inner += coordinates @ coordinates.T
+    return product, inner
 
 
 def _orthonormal(basis: Array) -> Array:
@@ -141,7 +162,7 @@ def _orthonormal(basis: Array) -> Array:
 
 
 def lda(coordinates: Array, people: Array, shrinkage: float) -> tuple[Array, Array]:
-    """Regularised LDA as two matrices: one whitens the scatter within people, the next spans their whitened means.
+    """Regularised LDA: a matrix that whitens the scatter within people, and orthogonal columns that span their means.
 
     The scatter is shrunk toward the identity, and scaled so that a direction in which no one varies keeps its length.
     `people` numbers each row's person.
@@ -156,9 +177,15 @@ def lda(coordinates: Array, people: Array, shrinkage: float) -> tuple[Array, Arr
     if np.trace(scatter) > 1e-9:
         scatter *= (1 - shrinkage) / shrinkage * width / np.trace(scatter)
     whitening = _triangular_inverse(np.linalg.cholesky(scatter + np.eye(width))).T.astype(np.float32)
+    means = (means - means.mean(axis=0)) @ whitening
     if len(means) > width:
-        return whitening, np.eye(width, dtype=np.float32)
-    return whitening, _orthonormal((means[1:] - means[0]) @ whitening).T
+        values, directions = _leading(means.T @ means, None)
+    else:
+        values, mixes = _leading(means @ means.T, len(means) - 1)
+        directions = means.T @ (mixes / np.sqrt(values))
+    # The directions that divide people most, such as sex and age, are those that strangers share. Give the rest a say.
+    gains = (values * len(values) / values.sum() + 0.05) ** -0.25
+    return whitening, directions * gains
 
 
 def _triangular_inverse(lower: Array) -> Array:

@@ -5,10 +5,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from facerec.blas import one_thread, usable_cores
 
@@ -27,8 +26,7 @@ LOOK_AHEAD = 48  # batches
 BATCH_BYTES = 12_000  # a file this large counts as one picture toward a batch, and a larger one as more
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(NamedTuple):
     jobs: int | None = None  # None: the cores that this process may use
     scheduler: str | None = None
     progress: Callable[[int, int | None], None] | None = None  # called with (pictures done, pictures in all)

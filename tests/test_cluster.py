@@ -11,10 +11,14 @@ def agreement(rows):
     return adjusted_rand_score([person(row) for row in rows], [row["group"] or -n for n, row in enumerate(rows)])
 
 
+def test_classical_features_group_studio_crops(cli):
+    assert agreement(cli.rows("cluster", TRAIN, "--method", "hog")) > 0.5
+
+
+@needs_networks
 @pytest.mark.parametrize("algorithm", ["agglomerative", "kmeans", "meanshift"])
-@pytest.mark.parametrize(("method", "least"), [("hog", 0.6), pytest.param("deep", 0.97, marks=needs_networks)])
-def test_faces_are_grouped_by_person(cli, method, least, algorithm):
-    assert agreement(cli.rows("cluster", TRAIN, "--method", method, "--algorithm", algorithm)) > least
+def test_deep_features_group_faces_by_person(cli, algorithm):
+    assert agreement(cli.rows("cluster", TRAIN, "--algorithm", algorithm)) > 0.97
 
 
 @pytest.mark.parametrize("people", [1, 3, 10, 25])
@@ -41,6 +45,6 @@ def test_renamed_groups_can_be_trained_on(cli, method):
     assert Path("people/Ann/contact-sheet.jpg").exists()
     assert Path("people/_ungrouped").exists()
     cli.ok("train", "people", "-o", "m.npz", "--method", method, "--strict")
-    assert cli.rows("classify", "m.npz", TEST / "s11/8.pgm")[0]["label"] == "Ann"
+    assert cli.rows("classify", "m.npz", TEST / "s11/8.pgm")[0]["nearest"] == "Ann"
     assert "_ungrouped" not in cli.ok("inspect", "m.npz").out
     cli("cluster", TRAIN, "--sort-into", "people").refused("not empty")

@@ -1,4 +1,4 @@
-"""Blocks marked `sh`, `python` and `make` are run, a page at a time. Those marked `bash` need the reader's own files."""
+"""Blocks marked `sh`, `python` and `make` are run, a page at a time. `bash` ones need the reader's own files."""
 
 import os
 import re

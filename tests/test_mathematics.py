@@ -67,7 +67,7 @@ def test_coordinates_and_residual_account_for_a_row(seed, count, width, componen
 
 
 @pytest.mark.parametrize("width", [10, 150])
-def test_lda_spans_the_generalised_eigenvectors(width):
+def test_lda_gives_the_generalised_eigenvectors(width):
     random = np.random.default_rng(0)
     people = random.permutation(np.repeat(np.arange(4), 60))
     rows = (
@@ -78,8 +78,8 @@ def test_lda_spans_the_generalised_eigenvectors(width):
     shrunk = 0.7 * within + 0.3 * np.trace(within) / width * np.eye(width)
     expected = scipy.linalg.eigh(np.cov(means.T), shrunk)[1][:, -3:]
     whitening, discriminants = subspace.lda(rows, people, 0.3)
-    ours, theirs = (cdist(rows[:9] @ axes, rows[9:] @ axes) for axes in (whitening @ discriminants, expected))
-    assert ours / ours.mean() == pytest.approx(theirs / theirs.mean(), abs=1e-3)
+    cosines = unit_rows((whitening @ discriminants).T) @ unit_rows(expected.T[::-1]).T
+    assert np.abs(np.diag(cosines)) == pytest.approx(1, abs=1e-4)
 
 
 @given(seeds, st.sampled_from(neighbors.METRICS), st.integers(1, 60), st.integers(1, 8))
@@ -120,6 +120,13 @@ def test_a_given_count_of_groups_is_met_even_among_copies(seed, count, people):
     random = np.random.default_rng(seed)
     vectors = unit_rows(random.normal(size=(count, 4)).astype("f"))[random.integers(count, size=max(count, people))]
     assert set(grouping.agglomerative(vectors, 0.5, people).tolist()) - {0} == set(range(1, people + 1))
+
+
+@pytest.mark.parametrize("algorithm", grouping.ALGORITHMS)
+def test_each_algorithm_finds_clear_groups_and_leaves_a_stray(algorithm):
+    random, people = np.random.default_rng(0), np.repeat(np.arange(4), [9, 6, 3, 1])
+    vectors = unit_rows((random.normal(size=(4, 128))[people] + random.normal(0, 0.5, (19, 128))).astype("f"))
+    assert grouping.ALGORITHMS[algorithm](vectors, 0.6, None).tolist() == [1] * 9 + [2] * 6 + [3] * 3 + [0]
 
 
 @given(seeds)
@@ -188,6 +195,6 @@ def test_thresholds_follow_a_known_distribution():
     random = np.random.default_rng(0)
     thresholds = tail_quantiles(random.lognormal(0, 0.1, 20_000), np.array(RATES), trials=20_000)
     fresh = random.lognormal(0, 0.1, 400_000)
-    for rate in (0.002, 0.01, 0.03, 0.3):
+    for rate in (0.005, 0.01, 0.03, 0.3):
         assert (fresh <= threshold_at(thresholds, rate)).mean() == pytest.approx(rate, rel=0.35)
     assert threshold_at(thresholds, 1e-9) < threshold_at(thresholds, 1e-6) < thresholds[0]

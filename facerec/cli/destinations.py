@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import count
-from pathlib import PurePath
 
 from PIL import Image
 
@@ -31,9 +30,8 @@ class Destinations:
 
     def save(self, image: Image.Image, folder: str, picture: str, ending: str) -> str:
         """Saves below `folder` at the picture's own path, with `ending` for its suffix."""
-        path = PurePath(os.path.abspath(picture))
-        parts = path.relative_to(os.getcwd()).parts if path.is_relative_to(os.getcwd()) else path.parts[1:]
-        stem, suffix = os.path.splitext(os.path.join(folder, *parts))
+        path = os.path.abspath(picture).removeprefix(os.path.join(os.getcwd(), ""))
+        stem, suffix = os.path.splitext(os.path.join(folder, os.path.splitdrive(path)[1].lstrip(os.sep)))
         if suffix.lower() not in SUFFIXES:
             stem += suffix  # subject01.happy and subject01.sad are different pictures
         target = next(name for name in _numbered(stem, ending) if _key(name) not in self._taken and _is_free(name))
@@ -80,7 +78,7 @@ def check_output(path: str, inputs: Iterable[str], may_be_picture: bool = False)
         return
     if any(os.path.exists(each) and os.path.samefile(each, path) for each in inputs):
         raise FacerecError(f"{path} is one of the inputs; give the output another name")
-    if not may_be_picture and is_picture(path):
+    if not may_be_picture and not path.endswith(".npz") and is_picture(path):
         raise FacerecError(f"{path} is a picture, which this would destroy; give the output another name")
 
 

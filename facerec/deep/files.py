@@ -1,22 +1,20 @@
 """Finding, fetching and checking the networks' files."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from facerec.errors import FacerecError, log, require
 from facerec.files import Path
 
 
-@dataclass(frozen=True)
-class Network:
+class Network(NamedTuple):
     name: str
     repository: str
     files: dict[str, str]  # name -> SHA-256; the first is the one to download
     outputs: int = 0  # the length of its embedding, if it gives one
 
 
-@dataclass(frozen=True)
-class NetworkFile:
+class NetworkFile(NamedTuple):
     path: str
     sha256: str
 

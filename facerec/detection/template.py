@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -21,8 +20,7 @@ BATCH = 16  # keeps the verifier's matrices in the cache
 WORTH_A_SECOND_LOOK, THRESHOLD = -1.5, 1.5  # the verifier's logits
 
 
-@dataclass(frozen=True)
-class TemplateDetector:
+class TemplateDetector(NamedTuple):
     weights_file: str | None = None  # None: the shipped one
     smallest: float = scan.FACE
     turn: int = 30

@@ -1,7 +1,7 @@
 """The deep detector: YuNet (Wu, Peng and Yu, 2023)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,8 +17,7 @@ LARGEST = 300  # the network sees no face larger than about this
 CLOSE_UP = 96  # a face that fills the picture is found at this size, with a margin about it
 
 
-@dataclass(frozen=True)
-class YuNet:
+class YuNet(NamedTuple):
     network: NetworkFile
     threshold: float = 0.7
     smallest: float = 12
@@ -80,7 +79,7 @@ class YuNet:
             weights = np.exp((scores[group] - scores[best]) * 30)
             face = Face.from_landmarks(weights @ landmarks[group] / weights.sum(), float(scores[best]))
             width, height = sizes[best].tolist()
-            faces.append(replace(face, centre=complex(centres[best]), width=width, height=height))
+            faces.append(face._replace(centre=complex(centres[best]), width=width, height=height))
         return faces
 
 

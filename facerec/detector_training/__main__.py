@@ -54,7 +54,7 @@ def main(faces: str, backgrounds: str, output: str, about: str, seed: int, effor
         "versions": {name: version(name) for name in ("numpy", "pillow", "torch")},
     }
     arrays = {name: np.asarray(values, np.float16) for name, values in weights.items()}
-    np.savez_compressed(output, allow_pickle=False, about=json.dumps(record), **arrays)
+    np.savez(output, allow_pickle=False, about=json.dumps(record), **arrays)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def datasets(
         else:
             colour = any(METHODS[each].colour for each in methods if bool(METHODS[each].network) == deep)
             _, reader = choose_optics(parts[0].paths, method, size, options)
-            read[deep] = _read(parts, replace(reader, colour=colour), method, strict, options)
+            read[deep] = _read(parts, reader._replace(colour=colour), method, strict, options)
             yield read[deep]
 
 

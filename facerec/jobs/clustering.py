@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from facerec.arrays import unit_rows
+from facerec.arrays import Array, unit_rows
 from facerec.errors import FacerecError, count, log
 from facerec.files import Paths, as_strings
 from facerec.grouping import ALGORITHMS
@@ -18,7 +18,7 @@ from facerec.sources.walk import find_pictures
 from facerec.subspace import pca
 
 # Groups stop merging at this mean cosine distance.
-DEEP_LIMIT, CLASSICAL_LIMIT = 0.65, 0.5
+DEEP_LIMIT, CLASSICAL_LIMIT = 0.62, 0.8
 COMPONENTS = 128
 
 
@@ -48,8 +48,14 @@ def cluster(
         raise FacerecError(f"--people {people} does not fit: the pictures show {count(faces, 'face')}")
     groups = []
     if features:
-        # Classical features are mostly what all faces share, until the mean is taken away.
-        vectors = np.concatenate(features) if deep else unit_rows(pca(np.concatenate(features), COMPONENTS)[1][:, :-1])
-        vectors = vectors if vectors.size else np.ones((faces, 1), np.float32)  # all the faces are the same
+        vectors = np.concatenate(features) if deep else _distinctive(np.concatenate(features))
         groups = ALGORITHMS[algorithm](vectors, threshold or (DEEP_LIMIT if deep else CLASSICAL_LIMIT), people).tolist()
     return list(results(Grouping, everything, lambda: ([{"group": group or None}] for group in groups)))
+
+
+def _distinctive(features: Array) -> Array:
+    """Classical features are mostly what all faces share, then pose and light. Take away the one and damp the other."""
+    space, projected = pca(features, COMPONENTS)
+    if not len(space.axes):
+        return np.ones((len(features), 1), np.float32)  # all the faces are the same
+    return unit_rows(projected[:, :-1] / space.eigenvalues.astype(np.float32) ** 0.25)

@@ -92,7 +92,8 @@ def verify(
         raise FacerecError("give --false-accept or --threshold, not both")
     rate = model.settings.false_accept if false_accept is None else false_accept
     check_rate(rate)
-    pair = model.optics.reader(model.settings.method, options, subject_only=True)([*as_strings([first, second])], "")
+    reader = model.optics.reader(model.settings.method, options, subject_only=True)
+    pair = reader.batch([*as_strings([first, second])], "")
     for seen in pair:
         if seen.error or len(seen.faces) != 1:
             shown = f"{len(seen.faces)} faces; crop it to one" if seen.faces else "no face that could be found"

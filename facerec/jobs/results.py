@@ -9,7 +9,7 @@ from facerec.geometry import Face
 from facerec.reading import Seen
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Result:
     """The box is in the upright, full-size picture. It is None where the picture was taken whole."""
 
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
     distance: float
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Classification(Result):
     label: str | None = None  # set only on a match
     nearest: str | None = None
@@ -41,13 +41,13 @@ class Classification(Result):
     top: list[Candidate] | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Projection(Result):
     residual: float | None = None
     coordinates: Array | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Reconstruction(Result):
     """`original` and `rebuilt` are (height, width) grey values from 0 to 1; `rebuilt` is not clipped."""
 
@@ -57,14 +57,14 @@ class Reconstruction(Result):
     rebuilt: Array | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Detection(Result):
     score: float | None = None
     angle: float | None = None  # degrees, clockwise
     landmarks: dict[str, tuple[float, float]] | None = None  # left_eye, right_eye, nose, mouth
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Grouping(Result):
     group: int | None = None  # from 1, largest first; None for a face that is like no other
 

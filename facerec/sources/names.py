@@ -7,7 +7,8 @@ import unicodedata
 _NUMBERING = re.compile(r"([ _.-]+\d+|\s*\(\d+\))$")
 _VARIANT = re.compile(r"(?<=\d)\.[^\W\d]+$")  # subject01.happy.gif
 _CAMERA_NAME = re.compile(
-    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p\d{5}|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)([\W_]*\d.*)?)?",
+    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p\d{5}|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)"
+    r"([\W_]*\d.*)?)?",
     re.IGNORECASE,
 )
 

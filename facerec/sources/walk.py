@@ -32,7 +32,7 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
 
 def walk(folder: str, passed_over: Iterable[str] = ()) -> Iterator[str]:
     """Every picture below `folder`, in natural order. Links are followed, and no folder is entered twice."""
-    seen = {_identity(path) for path in passed_over if os.path.isdir(path)} - {_identity(folder)}
+    seen = {_identity(path) for path in passed_over if os.path.isdir(path) and not os.path.samefile(path, folder)}
 
     def below(folder: str) -> Iterator[str]:
         try:
