@@ -27,9 +27,9 @@ def annotated(path: str, faces: Sequence[Classification | Detection]) -> Image.I
         turn = cmath.rect(1, math.radians(face.angle)) if face else 1
         corners = [centre + turn * corner for corner in (half, -half.conjugate(), -half, half.conjugate())]
         colour = UNKNOWN if result.status == "unknown" else NAMED
-        line = max(round(max(image.size) / 500), 2)
+        line = max(round(max(image.size) / 400), 3)
         outline = [(corner.real, corner.imag) for corner in corners * 2]
-        draw.line(outline, "white", line + 2 * max(line // 3, 1), joint="curve")
+        draw.line(outline, "white", line + 2 * max(line // 4, 1), joint="curve")
         draw.line(outline, colour, line, joint="curve")
         if isinstance(result, Classification):
             below = complex(centre.real, max(corner.imag for corner in corners))

@@ -44,6 +44,7 @@ def line(title: str, x: str, y: str, points: dict[Any, float], logarithmic: bool
     axes.set_xscale("log" if logarithmic else "linear")
     axes.set_xticks(list(points), [str(value) for value in points])
     axes.minorticks_off()
+    axes.set_ylim(bottom=0.85 * min(points.values()))  # a close-up would make noise look like a trend
     axes.grid(alpha=0.3)
     return _png(axes)
 

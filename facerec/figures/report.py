@@ -93,7 +93,7 @@ def _table(table: Table) -> str:
 def _face(pixels: Array, prefix: str, name: str, path: str) -> str:
     buffer = io.BytesIO()
     ImageOps.contain(Image.fromarray(pixels), (120, 120)).save(buffer, "JPEG", quality=85)
-    caption = f"{prefix}<b>{escape(name)}</b><small>{escape(path)}</small>"
+    caption = f"{prefix}<b>{escape(name).replace('_', '_<wbr>')}</b><small>{escape(path)}</small>"
     return f"<figure>{_image(buffer.getvalue(), 'jpeg', name)}<figcaption>{caption}</figcaption></figure>"
 
 
