@@ -23,7 +23,7 @@ def accepted(data: Dataset, train: Array, strangers: Array) -> list[float]:
     decomposition = decompose(data.features[train], people, settings)
     recognizer = learn(decomposition, people, settings)
     thresholds = calibrate(decomposition, recognizer, settings).thresholds
-    votes = recognizer.vote(recognizer.space.place(recognizer.space.project(data.features[strangers])), 1)
+    votes = recognizer.vote(recognizer.space.locate(data.features[strangers]), 1)
     return [float(np.mean(votes.distances <= threshold_at(thresholds, rate))) for rate in ASKED]
 
 

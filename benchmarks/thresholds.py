@@ -63,7 +63,7 @@ def stranger_distances(data: Dataset, people: int, pictures: int) -> dict[str, l
             recognizer = learn(decomposition, data.people[train], replace(settings, metric=metric))
             projected = recognizer.space.project(data.features[strangers]) if projected is None else projected
             votes = recognizer.vote(recognizer.space.place(projected), 1)
-            distances[metric].append(votes.distances / scale_of(recognizer.gallery, metric))
+            distances[metric].append(votes.distances / scale_of(decomposition, recognizer))
     return distances
 
 

@@ -5,6 +5,7 @@ import os
 import threading
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -73,3 +74,10 @@ class Archive(Mapping[str, Array]):
 
     def close(self) -> None:
         self._zip.close()
+
+
+def is_model(path: str) -> bool:
+    """Whether a file looks like a model, of any format."""
+    with suppress(OSError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "format_version.npy" in archive.namelist()
+    return False

@@ -11,6 +11,7 @@ from facerec import neighbors
 from facerec.arrays import Array
 from facerec.recognizer import Decomposition, Recognizer, Space, learn
 from facerec.settings import Settings
+from facerec.subspace import pca
 
 # Thresholds are kept at these rates. Between and beyond them, log distance is taken as linear in the rate's z-score.
 RATES = (1e-4, 1e-3, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.9)
@@ -49,15 +50,15 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
     people = recognizer.people
     everyone = np.flatnonzero(recognizer.counts)
     if len(everyone) < LEAST_PEOPLE:
-        return Calibration(measured_thresholds(recognizer.gallery, len(everyone), settings), None)
+        return Calibration(measured_thresholds(len(everyone), settings) * scale_of(decomposition, recognizer), None)
     folds = max(FOLDS, len(everyone) // (ENOUGH_STRANGERS // 2))
     asked = rank_within_person(people) < PICTURES_EACH  # so that no one person's pictures swamp the rest
     distances, pairs, tried, shares = [], [], [], []
     for held in (everyone[fold::folds] for fold in range(folds)):
         out = np.isin(people, held)
-        rest = learn(decomposition.rows(~out), people[~out], settings)
         strangers = np.flatnonzero(out & asked)[:ENOUGH_STRANGERS]
-        projected = decomposition.projected[strangers]
+        without, projected = _unlearned(decomposition, ~out, strangers, settings)
+        rest = learn(without, people[~out], settings)
         distances.append(neighbors.nearest(rest.space.place(projected), rest.gallery, settings.metric, 1)[0][:, 0])
         pairs.append(_pair_distances(rest.space, projected, people[strangers]))
         tried.append(people[strangers])
@@ -71,6 +72,26 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
     return Calibration(
         tail_quantiles(nearest, rates, trials), tail_quantiles(np.concatenate(pairs), np.array(RATES), 2 * trials)
     )
+
+
+def _unlearned(whole: Decomposition, kept: Array, held: Array, settings: Settings) -> tuple[Decomposition, Array]:
+    """The decomposition of the `kept` rows, and the `held` rows' projection onto it, much as a new PCA would give them.
+
+    A PCA that keeps many axes, but not all, spends some on the held-out faces themselves. The LDA would stretch those,
+    and the faces would seem farther away than real strangers do. A second, small PCA drops them.
+    """
+    rest, projected = whole.rows(kept), whole.projected[held]
+    axes = len(whole.basis.axes) if whole.basis else 0
+    if settings.recipe.shrinkage is None or not axes + 1 < len(kept) < 6 * axes:
+        return rest, projected
+    basis = pca(rest.projected[:, :-1], max(round(axes * kept.mean()), 1))[0]
+
+    def again(rows: Array) -> Array:
+        result = basis.project(rows[:, :-1])
+        result[:, -1] = np.hypot(result[:, -1], rows[:, -1])
+        return result
+
+    return Decomposition(basis, again(rest.projected)), again(projected)
 
 
 def _independent_trials(distances: Array, people: Array) -> float:
@@ -120,17 +141,25 @@ def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
     return np.asarray(np.exp(np.sort(np.where(z < _z(trusted), np.polyval(line, z), sampled))))
 
 
-def scale_of(gallery: Array, metric: str) -> float:
-    """The unit of the measured thresholds: the usual length of a gallery vector under the metric."""
-    return 1.0 if metric == "cosine" else float(neighbors.between(gallery, np.zeros(1), metric).mean())
+def usual_length(vectors: Array, metric: str) -> float:
+    return 1.0 if metric == "cosine" else float(neighbors.between(vectors, np.zeros(1), metric).mean())
 
 
-def measured_thresholds(gallery: Array, people: int, settings: Settings) -> Array:
+def scale_of(decomposition: Decomposition, recognizer: Recognizer) -> float:
+    """The unit of the measured thresholds. Cosines need none; otherwise it is the usual distance to another person."""
+    space = recognizer.space
+    if space.metric == "cosine" or np.count_nonzero(recognizer.counts) == 1:
+        return usual_length(recognizer.gallery, space.metric)
+    some = decomposition.projected[:: max(len(recognizer.people) // 200, 1)]
+    return float(np.mean([ranked[1][1] for ranked in recognizer.ranked(space.place(some), 2)]))
+
+
+def measured_thresholds(people: int, settings: Settings) -> Array:
     """Thresholds at RATES for a gallery too small to calibrate on, from those that held on public face sets."""
     with open(MEASURED, encoding="utf-8") as file:
         table = json.load(file)[f"{settings.method} {settings.metric}"]
     sizes, rows = [int(size) for size in table], np.array(list(table.values()))
-    return np.array([np.interp(people, sizes, column) for column in rows.T]) * scale_of(gallery, settings.metric)
+    return np.array([np.interp(people, sizes, column) for column in rows.T])
 
 
 class HeldOut(NamedTuple):
@@ -149,6 +178,4 @@ def held_out(decomposition: Decomposition, people: Array, settings: Settings, th
     rest = learn(decomposition.rows(kept), people[kept], settings)
     votes = rest.vote(rest.space.place(decomposition.projected[tested]), settings.k)
     right = votes.people == people[tested]
-    return HeldOut(
-        len(tested), float(right.mean()), float((right & votes.agreed & (votes.distances <= threshold)).mean())
-    )
+    return HeldOut(len(tested), float(right.mean()), float((right & votes.accepted(threshold)).mean()))

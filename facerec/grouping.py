@@ -9,6 +9,7 @@ from facerec import neighbors
 from facerec.arrays import Array
 from facerec.errors import require
 
+STRETCH = 0.15  # how far past its limit merging may go to meet a given count
 Merge = tuple[float, int, int]  # the mean cosine distance of two groups, and a member of each
 
 
@@ -18,9 +19,12 @@ def average_linkage(vectors: Array, limit: float) -> list[Merge]:
     The mean cosine between two groups is the dot product of their means, so no table of distances is needed. Groups
     that are each other's nearest would be merged sooner or later, so all such pairs are merged at once.
     """
-    means, sizes, alive = vectors.copy(), np.ones(len(vectors), np.float32), np.arange(len(vectors))
+    # Copies are merged first, since ties would let only one pair merge in each round.
+    _, alive, originals, copies = np.unique(vectors, return_index=True, return_inverse=True, return_counts=True, axis=0)
+    merges = [(0.0, first, row) for row, first in enumerate(alive[originals.ravel()].tolist()) if first != row]
+    means, sizes = vectors.copy(), copies[originals.ravel()].astype(np.float32)
     partner, distance = np.zeros(len(vectors), np.intp), np.zeros(len(vectors))
-    stale, merges = alive, list[Merge]()
+    stale = alive = np.sort(alive)
     while len(alive) > 1:
         distances, indices = neighbors.nearest(means[stale], means[alive], "cosine", 2)
         other = np.arange(len(stale)), (alive[indices[:, 0]] == stale).astype(int)
@@ -57,26 +61,23 @@ def _numbered(labels: Array, groups: int | None) -> Array:
 
 
 def agglomerative(vectors: Array, limit: float, people: int | None) -> Array:
-    merges = average_linkage(vectors, np.inf if people else limit)
-    done = sum(distance <= limit for distance, _, _ in merges)
+    merges = average_linkage(vectors, limit + (STRETCH if people else 0))
     if people:
-        # Stray faces would use up the count, so cut where the largest groups hold nearly all faces that have a group.
-        most = len(vectors) - people
+        merges = merges[: _cut(merges, len(vectors), people, sum(distance <= limit for distance, _, _ in merges))]
+    return _numbered(_after(merges, len(vectors)), people)
 
-        def sizes(steps: int) -> Array:
-            found = np.sort(np.bincount(_after(merges[:steps], len(vectors))))[::-1]
-            return np.asarray(found[found > 1])
 
-        done, stride = min(done, most), max(len(vectors) // 2000, 1)
-        for steps in range(done, most + 1, stride):
-            found = sizes(steps)
-            if len(found) >= people:
-                done = steps
-                if found[:people].sum() >= 0.95 * found.sum():
-                    break
-        if len(sizes(done)) < people:
-            done = next((steps for steps in range(done, 0, -stride) if len(sizes(steps)) >= people), done)
-    return _numbered(_after(merges[:done], len(vectors)), people)
+def _cut(merges: list[Merge], count: int, people: int, usual: int) -> int:
+    """How many merges give so many people. Merging until that many groups remain would spend some on stray faces.
+
+    The groups are judged by the geometric mean of the largest ones' sizes, which falls when two people are joined. The
+    cut is the one nearest to the `usual` that scores nearly the best.
+    """
+    most = min(len(merges), count - people)
+    cuts = sorted({*range(0, most, max(most // 1000, 1)), most, min(usual, most)}, key=lambda cut: abs(cut - usual))
+    largest = [np.sort(np.bincount(_after(merges[:cut], count)))[-people:] for cut in cuts]
+    scores = np.array([np.log(sizes).mean() - (sizes[0] == 1) for sizes in largest])
+    return cuts[int(np.argmax(scores >= scores.max() - 0.1))]
 
 
 def k_means(vectors: Array, limit: float, people: int | None) -> Array:
@@ -94,7 +95,7 @@ def mean_shift(vectors: Array, limit: float, people: int | None) -> Array:
     seeds = vectors[:: max(len(vectors) // 1500, 1)]
     model = require("sklearn.cluster", "cluster").MeanShift(bandwidth=1.07 * limit**0.5, seeds=seeds, cluster_all=False)
     labels = model.fit_predict(vectors)
-    return _numbered(np.where(labels < 0, -1 - np.arange(len(labels)), labels), people)
+    return _numbered(np.where(labels < 0, -1 - np.arange(len(labels)), labels), None)
 
 
 ALGORITHMS: dict[str, Callable[[Array, float, int | None], Array]] = {

@@ -36,7 +36,9 @@ class Optics(NamedTuple):
         return Reader(framing, search, method, network, subject_only=subject_only)
 
 
-def choose_optics(paths: list[str], method: str, size: Size | None, options: ReadOptions) -> tuple[Optics, Reader]:
+def choose_optics(
+    paths: list[str], method: str, size: Size | None, options: ReadOptions, maybe_objects: bool = True
+) -> tuple[Optics, Reader]:
     """The optics that suit a training set, and a reader for it."""
     needed, faces = METHODS[method].network, options.get("faces") or "auto"
     detector = options.get("detector") or ("deep" if needed else "template")
@@ -47,6 +49,8 @@ def choose_optics(paths: list[str], method: str, size: Size | None, options: Rea
     if not network:
         framing = choose_framing(paths, faces, size, search)
         if faces == "auto":
+            if framing.mode == "whole" and not maybe_objects:
+                framing = choose_framing(paths, "detect", size, search)
             log.info(CHOICES[framing.mode])
     elif size in (None, sface.SIZE):
         # The network needs its own alignment, even of crops.

@@ -4,11 +4,11 @@ import math
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from facerec.arrays import Size
 from facerec.errors import PictureError
@@ -21,7 +21,9 @@ SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
-_ORIENTATION, _SIDEWAYS = 0x0112, (5, 6, 7, 8)
+_T = Image.Transpose
+_SIDEWAYS = _T.TRANSPOSE, _T.ROTATE_270, _T.TRANSVERSE, _T.ROTATE_90
+_TURNS = dict(enumerate([_T.FLIP_LEFT_RIGHT, _T.ROTATE_180, _T.FLIP_TOP_BOTTOM, *_SIDEWAYS], 2))  # by EXIF orientation
 _TOO_LARGE = f"has more than {MAX_PIXELS // 10**6} megapixels; scale it down"
 _NOT_A_PICTURE = "is not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF, PGM or PPM)"
 
@@ -38,10 +40,9 @@ class Picture:
         self._decoded: tuple[Image.Image, float] | None = None
         with _as_picture_error(path):
             self._file = _open(self._located)
-            # Pillow turns a TIFF by itself.
-            self._orientation = 1 if self._file.format == "TIFF" else self._file.getexif().get(_ORIENTATION, 1)
+            self._turn = _turn(self._file)
         width, height = self._file.size
-        self.size: Size = (height, width) if self._orientation in _SIDEWAYS else (width, height)
+        self.size: Size = (height, width) if self._turn in _SIDEWAYS else (width, height)
 
     def __enter__(self) -> Self:
         return self
@@ -59,8 +60,7 @@ class Picture:
                 image, (width, height) = self._file, self._file.size
                 drafted = image.draft(self._mode, (math.ceil(width * scale), math.ceil(height * scale)))
                 image.load()
-                if self._orientation != 1:
-                    ImageOps.exif_transpose(image, in_place=True)
+                image = image if self._turn is None else image.transpose(self._turn)
                 self._decoded = _eight_bit(image, self._mode), drafted[1][2] / width if drafted else 1.0
         return self._decoded
 
@@ -117,6 +117,17 @@ def _open(path: str) -> Image.Image:
         raise Image.DecompressionBombError if image.format in FORMATS else UnidentifiedImageError
     image.filename = ""  # stops Pillow mapping the file, which garbles a sideways TIFF
     return image
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    """What makes the picture upright. Pillow's own `exif_transpose` fails on metadata that it cannot write back."""
+    if image.format == "TIFF":  # Pillow turns it on loading
+        return None
+    if image.format == "PNG":  # its metadata may follow its pixels, whose errors must not be passed over
+        image.load()
+    with suppress(Exception):  # damaged metadata does not spoil a picture
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
 
 
 def _eight_bit(image: Image.Image, mode: str) -> Image.Image:

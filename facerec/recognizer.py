@@ -53,6 +53,9 @@ class Space(NamedTuple):
     def project(self, features: Array) -> Array:
         return self.basis.project(features) if self.basis else as_floats(features)
 
+    def locate(self, features: Array) -> Array:
+        return self.place(self.project(features))
+
     def place(self, projected: Array, enrolled: bool = False) -> Array:
         """Vectors to compare. With a basis, the last value is how far the face lies outside the space.
 
@@ -89,6 +92,9 @@ class Votes(NamedTuple):
     distances: Array  # to that person's nearest picture
     agreed: Array  # whether most of the neighbours that could have been that person were
     pictures: Array  # that nearest picture's row in the gallery
+
+    def accepted(self, threshold: float) -> Array:
+        return np.asarray(self.agreed & (self.distances <= threshold))
 
 
 @dataclass(frozen=True, eq=False)

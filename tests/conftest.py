@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 import facerec
 from facerec.cli.app import run
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # some tests import onnxruntime themselves
+
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
 TRAIN, TEST, STRANGERS, PHOTOS = (SAMPLES / name for name in ("train", "test", "strangers", "photos"))

@@ -1,10 +1,14 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import FACE, SCENE, STRANGERS, TEST, TRAIN, needs_networks, person
 from PIL import Image
 from sklearn.metrics import adjusted_rand_score
+
+from facerec.arrays import unit_rows
+from facerec.grouping import agglomerative
 
 
 def agreement(rows):
@@ -48,3 +52,19 @@ def test_renamed_groups_can_be_trained_on(cli, method):
     assert cli.rows("classify", "m.npz", TEST / "s11/8.pgm")[0]["nearest"] == "Ann"
     assert "_ungrouped" not in cli.ok("inspect", "m.npz").out
     cli("cluster", TRAIN, "--sort-into", "people").refused("not empty")
+
+
+def test_scenery_is_not_grouped_as_faces(cli):
+    os.mkdir("library")
+    for number in range(9):
+        Image.open(SCENE).crop((420, 220 + number, 740, 600)).save(f"library/{number}.jpg")
+    rows = cli.rows("cluster", "library", SCENE, "--method", "hog")
+    assert [row["status"] for row in rows] == ["no_face"] * 9 + ["face"] * 5
+
+
+def test_bystanders_do_not_use_up_the_count():
+    random, people = np.random.default_rng(0), np.repeat(np.arange(12), [12] * 4 + [3, 2, 2] + [1] * 5)
+    centres = random.normal(size=(12, 128))
+    centres[1] = 0.4 * centres[0] + 0.9 * centres[1]  # two lookalikes
+    vectors = unit_rows((centres[people] + random.normal(0, 0.7, (60, 128))).astype("f"))
+    assert agglomerative(vectors, 0.62, 4).tolist() == np.where(people < 4, people + 1, 0).tolist()

@@ -158,6 +158,7 @@ def test_a_network_is_downloaded_once_and_checked(tmp_path):
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HOME": str(tmp_path),
             "HF_TOKEN": "secret",
+            "HOME": str(tmp_path),
         }
 
         def run(digest, *words):
@@ -174,6 +175,7 @@ def test_a_network_is_downloaded_once_and_checked(tmp_path):
             r[:2] for r in requests
         ]
         assert all("yunet" in path and "secret" not in str(headers) for _, path, headers in requests)
+        assert not list(tmp_path.rglob("deviceid"))  # which onnxruntime's telemetry would write
         requests.clear()
         assert run(digest, "detect", FACE, "--detector", "deep").stderr == ""
         assert "SHA-256" in run("0" * 64, "detect", FACE, "--detector", "deep").stderr

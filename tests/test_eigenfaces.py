@@ -36,7 +36,7 @@ def test_coordinates_and_residuals(cli, eigen_model, pca):
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
 def test_nearest_people(cli, pca, metric):
     cli.ok("train", TRAIN, "-o", "m.npz", "--method", "eigenfaces", "--components", 30, "--metric", metric)
-    knn = KNeighborsClassifier(1, metric=metric)
+    knn = KNeighborsClassifier(1, metric=metric, algorithm="auto" if metric == "cosine" else "kd_tree")
     knn.fit(pca.transform(pixels(pictures(TRAIN))), [path.parent.name for path in pictures(TRAIN)])
     rows = cli.rows("classify", "m.npz", TEST)
     assert [row["nearest"] for row in rows] == knn.predict(pca.transform(pixels(row["path"] for row in rows))).tolist()

@@ -103,3 +103,13 @@ def test_the_report_is_self_contained_and_names_stay_text(cli):
     assert all(source.startswith("data:") for source in images)
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
     assert name in texts
+
+
+def test_a_broken_test_set_does_not_pass_the_gate(cli):
+    for path in pictures(copy_people("test", "s5", "s6", "s11", source=TEST))[:3]:
+        path.write_text("damaged")
+    Path("test/s6").rename("test/s06")
+    outcome = cli("evaluate", TRAIN, "--test", "test", "--min-accuracy", "90%")
+    assert outcome.status == 1
+    assert "3 unusable" in outcome.err
+    assert "so named: s06" in outcome.err

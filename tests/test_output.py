@@ -89,7 +89,9 @@ def test_written_files_neither_collide_nor_replace_inputs(cli):
     for _ in range(2):
         cli.ok("detect", ".", "--annotate", "out")
         assert sorted(map(str, Path("out").rglob("*.*"))) == ["out/a/1.jpg", "out/a/1~2.jpg", "out/b/1.jpg"]
-    cli.ok("detect", "a", "b", "--annotate", ".")
+    cli("detect", "a", "b", "--annotate", ".").refused("would mix")
+    cli("detect", "a", "--crops", "a").refused("would mix")
+    cli.ok("detect", *before, "--annotate", ".")
     assert {path: path.read_bytes() for path in before} == before
 
 
@@ -100,6 +102,26 @@ def test_no_run_replaces_a_picture_that_it_did_not_write(cli):
     before = Path("1.jpg").read_bytes()
     cli.ok("detect", "1.png", "--annotate", ".")
     assert Path("1.jpg").read_bytes() == before
+
+
+def test_inspect_keeps_the_users_pictures(cli, model):
+    Image.open(SCENE).save("mean.png")
+    for _ in range(2):
+        cli.ok("inspect", model, "-o", ".")
+    assert sorted(map(str, Path().glob("[mg]*"))) == ["gallery.png", "mean.png", "mean~2.png"]
+    assert Image.open("mean.png").size == Image.open(SCENE).size
+
+
+def test_a_picture_too_long_for_jpeg_is_annotated_as_png(cli):
+    Image.new("L", (70_000, 2)).save("strip.png")
+    cli.ok("detect", "strip.png", "--annotate", "out")
+    assert Image.open("out/strip.png").width == 70_000
+
+
+def test_only_a_model_replaces_a_model(cli, model, own_model):
+    cli("project", model, FACE, "-o", own_model).refused("is a model")
+    cli("evaluate", TRAIN, "--report", own_model).refused("is a model")
+    cli.ok("train", STRANGERS, "-o", own_model)
 
 
 def test_an_output_may_not_be_an_input(cli, own_model):

@@ -14,7 +14,15 @@ from facerec.pictures import Picture
 
 UPRIGHT = Image.open(FACE).copy()
 VALUES = np.asarray(UPRIGHT)
-UNDOING = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 5: "TRANSPOSE", 6: "ROTATE_90", 8: "ROTATE_270"}
+UNDOING = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_90",
+    7: "TRANSVERSE",
+    8: "ROTATE_270",
+}
 
 
 def stored_turned(image, path, tag):
@@ -28,6 +36,8 @@ FORMS = {
     "deep.png": lambda path: Image.fromarray(VALUES.astype(np.uint16) * 257).save(path),
     "float.tif": lambda path: Image.fromarray(VALUES.astype(np.float32) / 255).save(path),
     "twelve.pgm": lambda path: Path(path).write_bytes(b"P5 92 112 4095\n" + (VALUES * 16.06).astype(">u2").tobytes()),
+    "bad-metadata.png": lambda path: UPRIGHT.save(path, exif=b"Exif\0\0garbagegarbage"),
+    "bad-metadata.jpg": lambda path: UPRIGHT.save(path, exif=b"Exif\0\0garbagegarbage", dpi=(72, 72), quality=97),
     "alpha.png": lambda path: UPRIGHT.convert("RGBA").save(path),
     "palette.gif": lambda path: UPRIGHT.copy().save(path),
     "no-suffix": lambda path: UPRIGHT.save(path, "BMP"),
@@ -72,11 +82,12 @@ def test_coordinates_are_those_of_the_upright_full_size_photo(cli):
 def test_bad_pictures_get_an_error_row_and_the_rest_are_done(cli, model):
     UPRIGHT.save("whole.jpg")
     Path("cut.jpg").write_bytes(Path("whole.jpg").read_bytes()[:900])
+    Path("cut.png").write_bytes(SCENE.read_bytes()[:90_000])
     Path("empty.png").touch()
     Path("huge.pgm").write_bytes(b"P5 20000 20000 255\n")
     Path("huger.pgm").write_bytes(b"P5 90000 90000 255\n")
     os.mkfifo("pipe.jpg")
-    bad = ["cut.jpg", "empty.png", "huge.pgm", "huger.pgm", "pipe.jpg", "absent.jpg"]
+    bad = ["cut.jpg", "cut.png", "empty.png", "huge.pgm", "huger.pgm", "pipe.jpg", "absent.jpg"]
     outcome = cli("classify", model, *bad, FACE)
     assert outcome.status == 1
     assert [line.split(",")[1] for line in outcome.out.splitlines()[1:]] == ["error"] * len(bad) + ["match"]

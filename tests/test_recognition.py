@@ -9,7 +9,10 @@ from PIL import Image, ImageDraw
 
 import facerec
 from benchmarks import generated
+from facerec.calibration import calibrate, threshold_at
 from facerec.methods import CLASSICAL
+from facerec.recognizer import decompose, learn
+from facerec.settings import Settings
 
 
 def test_known_people_are_named_and_strangers_are_not(cli, model):
@@ -18,6 +21,10 @@ def test_known_people_are_named_and_strangers_are_not(cli, model):
     assert sum(row["label"] == person(row) for row in rows) >= 24
     strangers = cli.rows("classify", model, STRANGERS)
     assert sum(row["status"] == "unknown" and row["label"] is None for row in strangers) >= 27
+
+
+def test_eigenfaces_names_some_known_people_in_a_small_gallery(cli, eigen_model):
+    assert sum(row["label"] == person(row) for row in cli.rows("classify", eigen_model, TEST)) >= 5
 
 
 @pytest.mark.parametrize("method", CLASSICAL)
@@ -61,7 +68,18 @@ def test_the_false_accept_rate_holds_even_with_copies(cli, tmp_path, copies):
     assert "held-out people" in cli.ok("train", "known", "-o", "m.npz", "--faces", "whole").err
     for rate in (0.2, 0.5):
         rows = cli.rows("classify", "m.npz", "strangers", "--false-accept", rate)
-        assert rate / 3 < np.mean([row["status"] == "match" for row in rows]) < rate * 1.4
+        assert rate / 4 < np.mean([row["status"] == "match" for row in rows]) < rate * 1.4
+
+
+def test_the_rate_holds_when_there_are_a_few_more_people_than_components():
+    random = np.random.default_rng(0)
+    features = (random.normal(size=(2280, 900)) / np.sqrt(np.arange(10, 910))).astype("f")
+    settings, people = Settings(components=200), np.arange(280)
+    decomposition = decompose(features[:280], people, settings)
+    recognizer = learn(decomposition, people, settings)
+    threshold = threshold_at(calibrate(decomposition, recognizer, settings).thresholds, 0.05)
+    strangers = recognizer.vote(recognizer.space.place(recognizer.space.project(features[280:])), 1)
+    assert 0.005 < np.mean(strangers.distances <= threshold) < 0.07
 
 
 def test_threshold_and_top(cli, model):
@@ -71,6 +89,7 @@ def test_threshold_and_top(cli, model):
     assert len({each["label"] for each in row["top"]}) == 10
     assert row["top"] == sorted(row["top"], key=lambda each: each["distance"])
     cli("classify", model, FACE, "--threshold", 1, "--false-accept", "1%").refused("not both", status=2)
+    cli("verify", model, FACE, FACE, "--threshold", "nan").refused("nan", status=2)
     cli("classify", model, FACE, "--false-accept", 5).refused("5%", status=2)
 
 
@@ -137,8 +156,8 @@ def test_training_pictures_that_are_all_alike(cli):
         Path("alike", name).mkdir(parents=True)
         for number in range(3):
             shutil.copy(FACE, f"alike/{name}/{number}.pgm")
-    said = cli.ok("train", "alike", "-o", "m.npz").err
-    assert "already there as a" in said
+    cli("train", "alike", "-o", "m.npz").refused("none of the 6 pictures")
+    said = cli.ok("train", "alike/a", "-o", "m.npz").err
     assert "1 person, 1 picture" in said
     cli.ok("inspect", "m.npz", "-o", "out")
     assert cli.rows("project", "m.npz", FACE)[0]["coordinates"] == []

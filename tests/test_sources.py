@@ -82,6 +82,11 @@ def test_any_name_survives_a_list(tmp_path, labels, separator):
         "Ann_Lee_0001.jpg": "Ann_Lee",
         "IMG_0042.HEIC": None,
         "7.png": None,
+        "IMG_E1231.JPG": None,
+        "_MG_0001.JPG": None,
+        "signal-2024-05-01-101121.jpg": None,
+        "Photo on 5-1-24 at 10.11 AM.jpg": None,
+        "Winston_1.jpg": "Winston",
     }.items(),
 )
 def test_what_a_file_name_says(name, label):
@@ -117,3 +122,33 @@ def test_composed_and_decomposed_accents_are_one_person(cli):
     shutil.copytree(TRAIN / "s6", "b/Zoe\N{COMBINING DIAERESIS}")
     cli.ok("train", "a", "b", "-o", "m.npz")
     assert facerec.load("m.npz").pictures == {"Zoë": 14}
+
+
+def test_a_missing_first_file_is_not_taken_for_a_header(cli):
+    Path(copy_people("data", "s5"), "list.csv").write_text("subject01.happy,Carol\ns5/1.pgm,Ann\n")
+    cli("train", "data/list.csv", "-o", "m.npz", "--strict").refused("subject01.happy")
+
+
+def test_a_picture_under_two_names_is_used_for_neither(cli):
+    shutil.copy(TRAIN / "s6/1.pgm", Path(copy_people("faces", "s5", "s6"), "s5/oops.pgm"))
+    assert "neither is used" in cli.ok("train", "faces", "-o", "m.npz").err
+    assert facerec.load("m.npz").pictures == {"s5": 7, "s6": 6}
+
+
+def test_strangers_folders_are_no_one_even_when_a_glob_names_them(cli):
+    os.rename(Path(copy_people("faces", "s5", "s6"), "s6"), "faces/_ungrouped")
+    cli.ok("train", *Path("faces").iterdir(), "-o", "m.npz")
+    assert facerec.load("m.npz").names == ["s5"]
+
+
+def test_a_folder_one_level_too_high_gets_a_hint(cli):
+    copy_people("data/train", "s5", "s6")
+    assert "name data/train" in cli.ok("train", "data", "-o", "m.npz").err
+
+
+def test_add_can_be_told_the_name(cli, own_model):
+    os.mkdir("trips")
+    for number, name in enumerate(["beach", "party"], 8):
+        shutil.copy(FACE.with_stem(str(number)), f"trips/{name}.pgm")
+    cli.ok("add", own_model, "trips", "--name", "Grace")
+    assert facerec.load(own_model).pictures["Grace"] == 2

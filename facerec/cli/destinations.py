@@ -1,28 +1,33 @@
 """Where the files that commands write go. None replaces an input, or a picture that facerec did not write."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, product
 
 from PIL import Image
 
+from facerec.archive import is_model
 from facerec.errors import FacerecError
 from facerec.files import replacing
 from facerec.pictures import SUFFIXES, is_picture
 from facerec.sources.walk import find_pictures
 
+JPEG_SIDE = 65_500
 _MARK = "Written by facerec"
-_UNSAFE = re.compile(r'^[._]|[%/\\:*?"<>|\x00-\x1f]')
 
 
 class Destinations:
     """The pictures that a command reads, and names for what it writes about them."""
 
-    def __init__(self, arguments: Iterable[str], folders: Iterable[str | None]) -> None:
+    def __init__(self, arguments: Sequence[str], folders: Iterable[str | None]) -> None:
         wanted = [folder for folder in folders if folder]
         self.pictures: Iterable[str] = arguments
         self._taken: set[str] = set()
+        for folder, source in product(wanted, filter(os.path.isdir, arguments)):
+            if os.path.realpath(source) in map(os.path.realpath, (folder, _mirrored(folder, source))):
+                raise FacerecError(
+                    f"writing into {folder} would mix results with the pictures in {source}; name a new folder"
+                )
         if wanted:
             # All inputs must be known before anything is written, and an earlier run's output is not an input.
             self.pictures = [path for path in find_pictures(arguments, passed_over=wanted) if path is not None]
@@ -30,14 +35,21 @@ class Destinations:
 
     def save(self, image: Image.Image, folder: str, picture: str, ending: str) -> str:
         """Saves below `folder` at the picture's own path, with `ending` for its suffix."""
-        path = os.path.abspath(picture).removeprefix(os.path.join(os.getcwd(), ""))
-        stem, suffix = os.path.splitext(os.path.join(folder, os.path.splitdrive(path)[1].lstrip(os.sep)))
+        stem, suffix = os.path.splitext(_mirrored(folder, picture))
         if suffix.lower() not in SUFFIXES:
             stem += suffix  # subject01.happy and subject01.sad are different pictures
-        target = next(name for name in _numbered(stem, ending) if _key(name) not in self._taken and _is_free(name))
+        return self.save_as(image, stem, ending.replace(".jpg", ".png") if max(image.size) > JPEG_SIDE else ending)
+
+    def save_as(self, image: Image.Image, stem: str, ending: str) -> str:
+        target = next(name for name in numbered(stem, ending) if _key(name) not in self._taken and _is_free(name))
         self._taken.add(_key(target))
         save_picture(image, target)
         return target
+
+
+def _mirrored(folder: str, path: str) -> str:
+    inside = os.path.join(os.path.abspath(path), "").removeprefix(os.path.join(os.getcwd(), ""))
+    return os.path.join(folder, os.path.splitdrive(inside)[1].strip(os.sep))
 
 
 def _key(path: str) -> str:
@@ -55,7 +67,7 @@ def _is_free(path: str) -> bool:
         return not os.path.lexists(path)
 
 
-def _numbered(stem: str, ending: str) -> Iterator[str]:
+def numbered(stem: str, ending: str) -> Iterator[str]:
     return (f"{stem}{f'~{number}' if number > 1 else ''}{ending}" for number in count(1))
 
 
@@ -72,47 +84,12 @@ def save_picture(image: Image.Image, path: str) -> None:
         image.save(file, kind, quality=92, compress_level=1, comment=_MARK, pnginfo=text)
 
 
-def check_output(path: str, inputs: Iterable[str], may_be_picture: bool = False) -> None:
-    """Refuses, before any work, an output that would destroy an input."""
-    if not os.path.exists(path):
+def check_output(path: str, inputs: Iterable[str], writes: str) -> None:
+    """Refuses, before any work, an output that would destroy an input, or a picture or model that it is not."""
+    if not os.path.isfile(path):
         return
     if any(os.path.exists(each) and os.path.samefile(each, path) for each in inputs):
         raise FacerecError(f"{path} is one of the inputs; give the output another name")
-    if not may_be_picture and not path.endswith(".npz") and is_picture(path):
-        raise FacerecError(f"{path} is a picture, which this would destroy; give the output another name")
-
-
-def sort_into(folder: str, person: str | None, picture: str, link: bool) -> None:
-    """Copies or links a picture into the person's folder, unless it is there already."""
-    import filecmp
-    import shutil
-
-    own = os.path.join(folder, _folder_name(person) if person else "_unknown")
-    os.makedirs(own, exist_ok=True)
-    for target in _numbered(*os.path.splitext(os.path.join(own, os.path.basename(picture)))):
-        if os.path.isfile(target) and filecmp.cmp(picture, target, shallow=False):
-            return
-        try:
-            if link:
-                os.symlink(os.path.abspath(picture), target)
-                return
-            open(target, "xb").close()  # claims the name, even against another process
-        except FileExistsError:
-            continue
-        try:
-            shutil.copy2(picture, target)
-        except BaseException:
-            os.remove(target)
-            raise
-        return
-
-
-def _folder_name(person: str) -> str:
-    """One harmless path component, different for different people."""
-    import hashlib
-
-    name = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", person)
-    encoded = name.encode(errors="surrogatepass")
-    if len(encoded) <= 200:
-        return name
-    return f"{encoded[:180].decode(errors='ignore')}~{hashlib.sha256(encoded).hexdigest()[:12]}"
+    there = "model" if is_model(path) else "picture" if is_picture(path) else writes
+    if there != writes:
+        raise FacerecError(f"{path} is a {there}, which this would destroy; give the output another name")

@@ -1,6 +1,7 @@
 """Options that several commands share, so that each means the same everywhere."""
 
 import logging
+import math
 import re
 import sys
 from collections.abc import Callable
@@ -51,6 +52,15 @@ def _size(text: str) -> tuple[int, int]:
     width, height = map(int, re.split("[xX\N{MULTIPLICATION SIGN},]", text))
     check_size((width, height))
     return width, height
+
+
+def _distance(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise ValueError
+    return float(text)
+
+
+distance = Parsed("distance", _distance, "a distance of 0 or more")
 
 
 def share(name: str) -> Parsed:
@@ -140,7 +150,7 @@ finding_afresh = together(faces("auto"), detector(default="deep for that method,
 _RATE = "The chance that a stranger is accepted."
 deciding = together(
     click.option("--false-accept", type=share("rate"), help=f"{_RATE}  [default: the model's]"),
-    click.option("--threshold", type=click.FloatRange(0), metavar="D", help="Accept up to this distance instead."),
+    click.option("--threshold", type=distance, metavar="D", help="Accept up to this distance instead."),
 )
 learning = together(
     click.option("--components", type=click.IntRange(1), metavar="N", help="How many principal components to keep."),

@@ -1,6 +1,7 @@
 """Finding, fetching and checking the networks' files."""
 
 import os
+from types import ModuleType
 from typing import NamedTuple
 
 from facerec.errors import FacerecError, log, require
@@ -40,11 +41,16 @@ SFACE = Network(
 )
 
 
+def import_onnxruntime() -> ModuleType:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it reports to its makers unless this is set before it starts
+    return require("onnxruntime", "deep")
+
+
 def locate(network: Network, folder: Path | None = None, sha256: str | None = None) -> NetworkFile:
     """The network's file, from `folder`, FACEREC_NETWORKS or the hub. `sha256` insists on one of its variants."""
     import hashlib
 
-    require("onnxruntime", "deep")
+    import_onnxruntime()
     names = [name for name, digest in network.files.items() if sha256 in (None, digest)]
     if not names:
         raise FacerecError(f"the model was trained with a {network.name} that this facerec does not know; retrain it")

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from facerec.arrays import Array
-from facerec.deep.files import NetworkFile
+from facerec.deep.files import NetworkFile, import_onnxruntime
 from facerec.deep.graph import rewritten
-from facerec.errors import FacerecError, require
+from facerec.errors import FacerecError
 from facerec.files import replacing
 from facerec.version import __version__
 
@@ -29,8 +29,8 @@ def run(network: NetworkFile, pixels: Array) -> dict[str, Array]:
 
 @cache
 def _session(network: NetworkFile) -> Any:
-    onnxruntime = require("onnxruntime", "deep")
-    onnxruntime.disable_telemetry_events()
+    onnxruntime = import_onnxruntime()
+    onnxruntime.disable_telemetry_events()  # for Windows, and for a host program that imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # pictures run side by side instead
     options.log_severity_level = 3

@@ -26,6 +26,7 @@ class Dataset:
     features: Array
     training: int  # the rows past these came from the test source
     skipped: int
+    skipped_tests: int  # those of them that came from the test source
 
     @cached_property
     def faces(self) -> Array:
@@ -66,10 +67,9 @@ def _read(parts: list[Labelled], reader: Reader, method: str, strict: bool, opti
     everyone = enrolled[0].joined(enrolled[1]) if len(parts) > 1 else enrolled[0]
     names, people = everyone.numbered()
     features = everyone.features if METHODS[method].features else in_grey(everyone.faces).reshape(len(people), -1)
-    paths, skipped = [path for report in reports for path in report.used], sum(len(each.skipped) for each in reports)
-    return Dataset(
-        method, reader.network, paths, names, people, everyone.faces, features, len(enrolled[0].labels), skipped
-    )
+    paths, skipped = [path for report in reports for path in report.used], [len(each.skipped) for each in reports]
+    counts = len(enrolled[0].labels), sum(skipped), sum(skipped[1:])
+    return Dataset(method, reader.network, paths, names, people, everyone.faces, features, *counts)
 
 
 def rows_of(people: Array) -> list[Array]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from facerec.arrays import Array, Size
 from facerec.calibration import calibrate, threshold_at
-from facerec.errors import FacerecError
+from facerec.errors import FacerecError, listed, log
 from facerec.evaluation.dataset import Dataset, datasets
 from facerec.evaluation.folds import Split, splits, stranger_splits
 from facerec.evaluation.robustness import CHANGES, changed
@@ -50,6 +50,8 @@ def evaluate(
     settings = {name: Settings(name, components, variance, k, metric or "", false_accept) for name in names}
     evaluations = []
     for data in datasets(list(as_strings(sources)), list(as_strings(test)), list(settings), size, strict, options):
+        if len(data.names) == 1:
+            log.warning("There is only one person, who is always the nearest, so accuracy says nothing.")
         chosen = splits(data, folds, seed)
         check_components(settings[data.method], min(len(split.train) for split in chosen))
         evaluation = _evaluated(data, chosen, settings[data.method], seed, robustness)
@@ -69,7 +71,7 @@ class _Fold:
 
     def answer(self, features: Array) -> tuple[Array, Votes, Array]:
         """The faces' vectors, their neighbours' votes, and their margins."""
-        vectors = self.recognizer.space.place(self.recognizer.space.project(features))
+        vectors = self.recognizer.space.locate(features)
         votes = self.recognizer.vote(vectors, self._settings.k)
         return vectors, votes, np.where(votes.agreed, votes.distances / self._threshold, np.inf)
 
@@ -81,6 +83,8 @@ def _evaluated(data: Dataset, chosen: list[Split], settings: Settings, seed: int
         if not known.any():
             raise FacerecError("no one in --test is among the training people; check that the names agree")
         if not known.all():
+            absent = dict.fromkeys(data.names[person] for person in data.people[test[~known]])
+            log.warning("Tested as strangers, since training has no one so named: %s", listed(absent, 10))
             strangers.append(fold.answer(data.features[test[~known]])[2])
         test, truth = test[known], data.people[test[known]]
         vectors, votes, margins = fold.answer(data.features[test])

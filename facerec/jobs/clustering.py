@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from facerec.arrays import Array, unit_rows
-from facerec.errors import FacerecError, count, log
+from facerec.errors import FacerecError, count, log, require
 from facerec.files import Paths, as_strings
 from facerec.grouping import ALGORITHMS
 from facerec.jobs.results import Grouping, results
@@ -33,23 +33,28 @@ def cluster(
 ) -> list[Grouping]:
     """A row for each face, with the number of its group. The method is `deep` if that is installed."""
     check_choice("--algorithm", algorithm, tuple(ALGORITHMS))
+    if people and (threshold is not None or algorithm == "meanshift"):
+        raise FacerecError("--people cannot go with --threshold or meanshift, which decide the count themselves")
+    if algorithm != "agglomerative":
+        require("sklearn", "cluster")
     method = method or ("deep" if find_spec("onnxruntime") and find_spec("onnx") else DEFAULT_METHOD)
     check_choice("--method", method, tuple(METHODS))
     deep = bool(METHODS[method].network)
     log.info("Using --method %s.%s", method, "" if deep else " The deep method groups photos far better.")
     paths = [path for path in find_pictures(as_strings(pictures)) if path is not None]
-    optics, _ = choose_optics(paths, method, None, options)
+    # In a collection with few faces, the rest is scenery rather than objects to be grouped.
+    _, reader = choose_optics(paths, method, None, options, maybe_objects=not METHODS[method].needs_contrast)
     everything, features = list[Seen](), []
-    for batch in optics.reader(method, options).read(paths, workers_for(options)):
+    for batch in reader._replace(subject_only=False).read(paths, workers_for(options)):
         features += [features_of(batch)] if any(seen.faces for seen in batch) else []
         everything += [Seen(seen.path, seen.size, seen.faces, error=seen.error) for seen in batch]
     faces = sum(map(len, features))
     if people is not None and not 1 <= people <= faces:
         raise FacerecError(f"--people {people} does not fit: the pictures show {count(faces, 'face')}")
-    groups = []
+    groups, limit = [], (DEEP_LIMIT if deep else CLASSICAL_LIMIT) if threshold is None else max(threshold, 1e-6)
     if features:
         vectors = np.concatenate(features) if deep else _distinctive(np.concatenate(features))
-        groups = ALGORITHMS[algorithm](vectors, threshold or (DEEP_LIMIT if deep else CLASSICAL_LIMIT), people).tolist()
+        groups = ALGORITHMS[algorithm](vectors, limit, people).tolist()
     return list(results(Grouping, everything, lambda: ([{"group": group or None}] for group in groups)))
 
 

@@ -33,8 +33,10 @@ class Enrolment:
         self._labels: list[str] = []
         self._faces, self._features = np.empty(0), np.empty(0)
         self._crowded: list[tuple[Seen, str]] = []
+        self._rows: dict[int, int] = {}  # of the faces taken here, by the hash of their pixels
+        self._disputed: set[int] = set()  # rows whose picture has turned up under another name too
         self._owners: dict[int, str] = {}  # by the hash of a face's pixels
-        self._people = set(existing.names if existing else [])
+        self._known = set(existing.names if existing else [])
         if existing:
             for face, person in zip(existing.arrays["faces"], existing.arrays["labels"].tolist(), strict=True):
                 self._owners[hash(face.tobytes())] = existing.names[person]
@@ -53,8 +55,9 @@ class Enrolment:
 
     def settle_crowded(self, provisional: Callable[[Enrolled], Model] | None) -> None:
         """From each photo with no clear subject, take the one face that a model of the other pictures names so."""
-        known = any(label in self._people for _, label in self._crowded)
-        model = provisional(self.enrolled) if provisional and known else None
+        enrolled = self.enrolled
+        known = self._known.union(enrolled.labels)
+        model = provisional(enrolled) if provisional and any(label in known for _, label in self._crowded) else None
         for seen, label in self._crowded:
             matches = _matching(model, seen, label) if model else []
             if len(matches) == 1:
@@ -64,37 +67,42 @@ class Enrolment:
         self._crowded = []
 
     def finish(self) -> Enrolled:
-        report = self.report
-        report.left_out = [name for name in self._labelled.people if name not in self._people]
+        report, enrolled = self.report, self.enrolled
+        report.used = [path for row, path in enumerate(report.used) if row not in self._disputed]
+        present = self._known.union(enrolled.labels)
+        report.left_out = [name for name in self._labelled.people if name not in present]
         for name in report.left_out:
             self._complain(f"{name} has no usable picture", "Left out")
-        if not self._labels and not report.repeats:
+        if not enrolled.labels and not (self._known and report.repeats):
             raise FacerecError(f"none of the {count(len(self._labelled.paths), 'picture')} could be used")
-        return self.enrolled
+        return enrolled
 
     @property
     def enrolled(self) -> Enrolled:
-        faces = self._faces[: len(self._labels)]
-        features = (
-            self._features[: len(faces)] if self._features.size else faces.reshape(len(faces), -1 if len(faces) else 0)
-        )
-        return Enrolled(list(self._labels), faces, features)
+        rows = [row for row in range(len(self._labels)) if row not in self._disputed]
+        chosen = rows if self._disputed else slice(len(rows))  # a slice copies nothing
+        faces = self._faces[chosen]
+        features = self._features[chosen] if self._features.size else faces.reshape(len(faces), -1 if rows else 0)
+        return Enrolled([self._labels[row] for row in rows], faces, features)
 
     def _take(self, seen: Seen, index: int, label: str) -> None:
         face = seen.pixels[index]
         if owner := self._owners.get(key := hash(face.tobytes())):
-            if owner == label:
+            if owner == label and self._rows.get(key) not in self._disputed:
                 self.report.repeats.append(seen.path)
+            elif key in self._rows:
+                self._disputed.add(self._rows[key])
+                first = self.report.used[self._rows[key]]
+                self._skip(f"{seen.path} ({label}) and {first} ({owner}) are one picture, so neither is used")
             else:
-                self._skip(f"{seen.path} is labelled {label}, but the same picture is already there as {owner}")
+                self._skip(f"{seen.path} is labelled {label}, but the model has the same picture as {owner}")
             return
         row = len(self._labels)
         self._faces = self._stored(self._faces, row, face)
         if seen.features:
             self._features = self._stored(self._features, row, seen.features[index])
-        self._owners[key] = label
+        self._owners[key], self._rows[key] = label, row
         self._labels.append(label)
-        self._people.add(label)
         self.report.used.append(seen.path)
         if seen.others or len(seen.faces) > 1:
             self.report.chosen.append(seen.path)
@@ -117,7 +125,6 @@ class Enrolment:
 
 
 def _matching(model: Model, seen: Seen, label: str) -> list[int]:
-    space = model.recognizer.space
-    votes = model.recognizer.vote(space.place(space.project(features_of([seen]))), 1)
-    near = votes.distances <= model.threshold(MATCH_RATE)
+    votes = model.recognizer.vote(model.recognizer.space.locate(features_of([seen])), 1)
+    near = votes.accepted(model.threshold(MATCH_RATE))
     return [index for index, person in enumerate(votes.people) if near[index] and model.names[person] == label]

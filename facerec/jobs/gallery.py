@@ -50,13 +50,18 @@ def train(
     return Trained(fit(enrolled, settings, optics), enrolment.report)
 
 
-def add(model: Model, sources: Paths, *, strict: bool = False, **options: Unpack[ReadOptions]) -> Trained:
-    """The model with the people in `sources` too; the same model if it has all of their pictures already."""
+def add(
+    model: Model, sources: Paths, *, name: str | None = None, strict: bool = False, **options: Unpack[ReadOptions]
+) -> Trained:
+    """The model with the people in `sources` too; the same model if it has all of their pictures already.
+
+    With `name`, all the pictures are of that person, whatever their files and folders are called.
+    """
 
     def with_more(newcomers: Enrolled) -> Model:
         return extended(model, newcomers) if newcomers.labels else model
 
-    enrolment = Enrolment(find_labelled(list(as_strings(sources)), model.names), model, strict)
+    enrolment = Enrolment(find_labelled(list(as_strings(sources)), model.names, name), model, strict)
     enrolment.read(model.optics.reader(model.settings.method, options, subject_only=True), workers_for(options))
     enrolment.settle_crowded(with_more)
     return Trained(with_more(enrolment.finish()), enrolment.report)

@@ -10,7 +10,7 @@ import numpy as np
 from facerec import neighbors
 from facerec.arrays import Array
 from facerec.blas import one_thread
-from facerec.calibration import measured_thresholds, threshold_at
+from facerec.calibration import measured_thresholds, threshold_at, usual_length
 from facerec.errors import FacerecError
 from facerec.files import Path, Paths, as_strings
 from facerec.jobs.results import Candidate, Classification, results
@@ -35,8 +35,7 @@ def classify(
     **options: Unpack[ReadOptions],
 ) -> Iterator[Classification]:
     """Name each face in `pictures` (files and folders), in order. A face that is like no one is `unknown`."""
-    if threshold is not None and (false_accept is not None or not 0 <= threshold < np.inf):
-        raise FacerecError("give --false-accept, or a --threshold of 0 or more, but not both")
+    _check_threshold(threshold, false_accept)
     limit = model.threshold(false_accept) if threshold is None else threshold
     large = model.recognizer.gallery.size > LARGE_GALLERY
     reader = model.optics.reader(model.settings.method, options)
@@ -49,11 +48,18 @@ def classify(
     return (row for batch in batches for row in results(Classification, batch, partial(named, batch)))
 
 
+def _check_threshold(threshold: float | None, false_accept: float | None) -> None:
+    if threshold is not None and false_accept is not None:
+        raise FacerecError("give --false-accept or --threshold, not both")
+    if threshold is not None and not 0 <= threshold < np.inf:
+        raise FacerecError(f"--threshold must be a number from 0 up, not {threshold}")
+
+
 def _named(model: Model, batch: list[Seen], threshold: float, top: int | None) -> Iterator[dict[str, Any]]:
     recognizer = model.recognizer
-    vectors = recognizer.space.place(recognizer.space.project(features_of(batch)))
+    vectors = recognizer.space.locate(features_of(batch))
     votes = recognizer.vote(vectors, model.settings.k)
-    matches = votes.agreed & (votes.distances <= threshold) & ~_blank(model, batch)
+    matches = votes.accepted(threshold) & ~_blank(model, batch)
     ranked = recognizer.ranked(vectors, top) if top else None
     for index, (person, distance) in enumerate(zip(votes.people.tolist(), votes.distances.tolist(), strict=True)):
         yield {
@@ -88,8 +94,7 @@ def verify(
     **options: Unpack[ReadOptions],
 ) -> Verdict:
     """Whether two pictures show one person, who need not be in the model. The rate is for one pair of strangers."""
-    if threshold is not None and false_accept is not None:
-        raise FacerecError("give --false-accept or --threshold, not both")
+    _check_threshold(threshold, false_accept)
     rate = model.settings.false_accept if false_accept is None else false_accept
     check_rate(rate)
     reader = model.optics.reader(model.settings.method, options, subject_only=True)
@@ -107,7 +112,7 @@ def verify(
         # A few people's space says little about others, so compare as a gallery of one picture would.
         vectors = Space(space.metric).place(features)
         distance = float(neighbors.between(vectors[0], vectors[1], space.metric))
-        thresholds = measured_thresholds(vectors, 1, model.settings)
+        thresholds = measured_thresholds(1, model.settings) * usual_length(vectors, space.metric)
     else:
         coordinates = space.basis.project(features)[:, :-1] if space.basis else features
         residuals = features - space.basis.reconstruct(coordinates) if space.basis else features[:, :0]

@@ -43,8 +43,7 @@ def project(
             if space == "face":
                 rows = model.face_space.first(count).project(features_of(batch))
             else:
-                identity = model.recognizer.space
-                rows = shortened(identity.place(identity.project(features_of(batch))), count)
+                rows = shortened(model.recognizer.space.locate(features_of(batch)), count)
         return [[{"coordinates": row[:-1], "residual": float(row[-1])}] for row in rows]
 
     batches = reader.read(find_pictures(as_strings(pictures)), workers_for(options))

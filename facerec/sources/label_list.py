@@ -12,6 +12,7 @@ from facerec.sources.names import tidy
 MAX_BYTES = 500_000_000
 SEPARATORS = ",;\t|"
 LABEL_HEADINGS = ("label", "person", "identity", "subject", "class", "who", "name")  # likeliest first
+_PATH_LIKE = re.compile(r"\S*\w[./\\]\w\S*")
 _SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*(" + "|".join(map(re.escape, SUFFIXES)) + r")\b", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -22,6 +23,8 @@ def read_label_list(path: str) -> list[tuple[str, str]]:
     folder = os.path.dirname(path)
     rows, column = _table(path, _text(path), folder)
     first = next((index for index, (_, cells) in enumerate(rows) if _is_path(_cell(cells, column), folder)), 0)
+    while first and len(rows[first - 1][1]) > 1 and _PATH_LIKE.fullmatch(_cell(rows[first - 1][1], column)):
+        first -= 1  # a missing file is no header
     header = next((cells for _, cells in reversed(rows[:first]) if sum(map(bool, cells)) > 1), [])
     label_column = _label_column(path, header, rows[first], column)
     pairs = []

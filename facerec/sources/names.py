@@ -6,11 +6,11 @@ import unicodedata
 
 _NUMBERING = re.compile(r"([ _.-]+\d+|\s*\(\d+\))$")
 _VARIANT = re.compile(r"(?<=\d)\.[^\W\d]+$")  # subject01.happy.gif
-_CAMERA_NAME = re.compile(
-    r"[\W\d_]*((img|image|dsc[a-z]?|pxl|p\d{5}|pic|picture|photo|scan|frame|face|screenshot|whatsapp image)"
-    r"([\W_]*\d.*)?)?",
-    re.IGNORECASE,
+_CAMERA_PREFIXES = (
+    r"(fb_|mv)?img(_e)?|mg|dsc[a-z]?|pxl|p\d{5}|gopr|dji|win|signal|received|snapchat|whatsapp image"
+    r"|image|pic|picture|photo( on)?|scan|frame|face|screen ?shot( from)?"
 )
+_CAMERA_NAME = re.compile(rf"[\W\d_]*(({_CAMERA_PREFIXES})([\W_]*\d.*)?)?", re.IGNORECASE)
 
 
 def tidy(name: str) -> str:

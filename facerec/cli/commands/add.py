@@ -11,6 +11,7 @@ from facerec.model import Model
 @click.command()
 @options.model
 @options.sources
+@click.option("--name", help="All the pictures show this person, whatever they are called.")
 @options.strict
 @options.finding_as_the_model_does
 @options.workers
@@ -20,6 +21,7 @@ def command(model_path: str, sources: tuple[str, ...], **given: Any) -> None:
     \b
     Example:
       facerec add model.npz newcomers/
+      facerec add model.npz beach.jpg party.jpg --name "Grace Hopper"
     """
     outcomes = []
 

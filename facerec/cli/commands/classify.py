@@ -4,7 +4,7 @@ import click
 
 import facerec
 from facerec.cli import options
-from facerec.cli.destinations import Destinations, sort_into
+from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows, rounded
 from facerec.jobs.results import Classification
@@ -51,15 +51,20 @@ def command(
     if link and not sorted_folder:
         raise click.UsageError("--link goes with --sort-into.")
     model, destinations = facerec.load(model_path), Destinations(pictures, [annotate, sorted_folder])
+    sorter = None
+    if sorted_folder:
+        from facerec.cli.sorting import Sorter
+
+        sorter = Sorter(sorted_folder, link)
 
     def write_files(path: str, faces: list[Classification]) -> None:
         if annotate:
             from facerec.figures.annotate import annotated
 
             destinations.save(annotated(path, faces), annotate, path, ".jpg")
-        if sorted_folder:
+        if sorter:
             for person in dict.fromkeys(face.label for face in faces):
-                sort_into(sorted_folder, person, path, link)
+                sorter.put(path, person)
 
     def row(result: Classification) -> Row:
         ranked = [{"label": label, "distance": rounded(distance)} for label, distance in result.top or ()]

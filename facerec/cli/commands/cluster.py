@@ -30,9 +30,7 @@ ON_A_SHEET, THUMBNAIL = 100, 96
 )
 @click.option("--people", type=click.IntRange(1), metavar="N", help="How many groups to make.")
 @click.option("--algorithm", type=options.choice(*ALGORITHMS), default="agglomerative", show_default=True)
-@click.option(
-    "--threshold", type=click.FloatRange(0, 2, min_open=True), metavar="D", help="Join groups up to this distance."
-)
+@click.option("--threshold", type=options.distance, metavar="D", help="Join groups up to this distance.")
 @click.option("--sort-into", type=options.FOLDER, metavar="DIR", help="Save each group's faces and a contact sheet.")
 @options.finding_afresh
 @options.output_format

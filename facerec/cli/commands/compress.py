@@ -21,7 +21,7 @@ def command(picture: str, rank: int, output: str, format_name: str) -> None:
     Example:
       facerec compress photo.jpg --rank 20 -o rank20.png
     """
-    check_output(output, [picture], may_be_picture=True)
+    check_output(output, [picture], "picture")
     image, ratio, rmse = facerec.compress(picture, rank)
     save_picture(image, output)
     row = {"path": picture, "rank": rank, "storage_ratio": rounded(ratio), "rmse": rounded(rmse), "output": output}

@@ -9,7 +9,7 @@ from facerec.cli.destinations import check_output
 from facerec.cli.formats import FORMATS, Row, flattened, whole_table
 from facerec.cli.messages import say
 from facerec.cli.rows import rounded
-from facerec.errors import log, require
+from facerec.errors import count, log, require
 from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import details, overview
 from facerec.files import replacing
@@ -66,7 +66,7 @@ def command(
     options.exclusive(components=given["components"], variance=given["variance"])
     if report:
         require("matplotlib", "plots")
-        check_output(report, [*sources, *given["test"]])
+        check_output(report, [*sources, *given["test"]], "report")
     names = [name for listed in methods for name in listed] or [DEFAULT_METHOD]
     evaluations = facerec.evaluate(sources, names, k=k or 1, curves=bool(report), **given)
     if format_name == "table":
@@ -82,10 +82,17 @@ def command(
         with replacing(report) as file:
             file.write(html.encode(errors="replace"))
         log.info("Wrote %s. It shows faces, so share it as you would the pictures.", report)
-    short = [each for each in evaluations if each.accuracy < (min_accuracy or 0) - 1e-12]
-    for each in short:
-        say(f"{each.settings.method} has an accuracy of {each.accuracy:.2%}, below --min-accuracy {min_accuracy:.2%}.")
-    return int(bool(short))
+    return int(sum(_falls_short(each, min_accuracy) for each in evaluations) > 0) if min_accuracy else 0
+
+
+def _falls_short(evaluation: Evaluation, least: float) -> bool:
+    """A test picture that could not be used counts as wrong, or a broken test set would pass."""
+    unusable = evaluation.data.skipped_tests
+    accuracy = int(evaluation.right.sum()) / (evaluation.tested + unusable)
+    if accuracy < least - 1e-12:
+        counting = f", counting {count(unusable, 'unusable test picture')}" if unusable else ""
+        say(f"{evaluation.settings.method} got {accuracy:.2%} right{counting}, below --min-accuracy {least:.2%}.")
+    return accuracy < least - 1e-12
 
 
 def _headline(evaluation: Evaluation) -> Row:

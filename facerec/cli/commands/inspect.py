@@ -1,14 +1,15 @@
+import io
 import os
 
 import click
+from PIL import Image
 
 import facerec
 from facerec.cli import options
-from facerec.cli.destinations import save_picture
+from facerec.cli.destinations import Destinations
 from facerec.cli.formats import FORMATS, text, whole_table
 from facerec.cli.rows import rounded
 from facerec.errors import FacerecError, log
-from facerec.files import replacing
 from facerec.model import Model
 
 
@@ -56,15 +57,11 @@ def _draw(model: Model, folder: str) -> None:
     from facerec.figures import plots, sheets
 
     space, shape = model.face_space, model.size[::-1]
-    save_picture(sheets.grey_image(space.mean.reshape(shape)), os.path.join(folder, "mean.png"))
-    save_picture(sheets.eigenface_sheet(space, shape), os.path.join(folder, "eigenfaces.png"))
-    log.info("Saved mean.png and eigenfaces.png in %s.", folder)
+    images = {"mean": sheets.grey_image(space.mean.reshape(shape)), "eigenfaces": sheets.eigenface_sheet(space, shape)}
     try:
-        figures = {"variance.png": plots.cumulative_variance(space), "gallery.png": plots.gallery(model)}
+        figures = {"variance": plots.cumulative_variance(space), "gallery": plots.gallery(model)}
+        images |= {name: Image.open(io.BytesIO(png)) for name, png in figures.items()}
     except FacerecError as error:
         log.info("No plots: %s", error)
-        return
-    for name, png in figures.items():
-        with replacing(os.path.join(folder, name)) as file:
-            file.write(png)
-    log.info("Saved %s there too.", " and ".join(figures))
+    save = Destinations([], []).save_as
+    log.info("Saved %s.", ", ".join(save(image, os.path.join(folder, name), ".png") for name, image in images.items()))

@@ -43,7 +43,7 @@ def command(model_path: str, pictures: tuple[str, ...], output: str | None, form
     model = facerec.load(model_path)
     width, results = dimensions(model, given["space"], given["components"]), facerec.project(model, pictures, **given)
     if output:
-        check_output(output, [model_path, *pictures])
+        check_output(output, [model_path, *pictures], "projection")
         return _save(results, width, output)
 
     def row(result: Projection) -> Row:

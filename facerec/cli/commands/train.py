@@ -29,7 +29,7 @@ def command(sources: tuple[str, ...], output: str, tune: bool, false_accept: flo
       facerec train faces/ -o model.npz
     """
     options.exclusive(components=given["components"], variance=given["variance"])
-    check_output(output, sources)
+    check_output(output, sources, "model")
     given = {name: value for name, value in given.items() if value is not None}
     if tune:
         given |= _tuned(sources, given)
