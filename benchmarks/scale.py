@@ -35,14 +35,9 @@ def first_row_seconds(command: Command) -> float:
     return waited
 
 
-def row(name: str, command: Command, streams: bool = False) -> list[str]:
-    took = cost(command)
-    return [
-        name,
-        f"{took.seconds:.1f}",
-        f"{took.megabytes:.0f}",
-        f"{first_row_seconds(command):.2f}" if streams else "",
-    ]
+def row(name: str, command: Command, streams: bool = False) -> str:
+    took, first = cost(command), f"{first_row_seconds(command):.2f}" if streams else ""
+    return f"| {name} | {took.seconds:.1f} | {took.megabytes:.0f} | {first} |\n"
 
 
 def tables(data: Path | None, scratch: Path) -> Iterator[str]:
@@ -51,17 +46,15 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     half = generated.people(scratch / "all/first", 20_000, 50_000)
     rest = generated.people(scratch / "all/second", 20_000, 50_000, first=50_000)
     model, other = scratch / "few.npz", scratch / "other.npz"
-    rows = [
-        row("`train`, 5,000 crops of 2,000 people", facerec("train", few, "-o", model)),
-        row("`evaluate`, the same", facerec("evaluate", few)),
-        row("`train`, 50,000 crops of 20,000 people", facerec("train", half, "-o", other)),
-        row("`train`, 100,000 crops of 20,000 people", facerec("train", half, rest, "-o", other)),
-    ]
+    yield markdown(["Job", "Seconds", "MB", "First row, seconds"], [])
+    yield row("`train`, 5,000 crops of 2,000 people", facerec("train", few, "-o", model))
+    yield row("`evaluate`, the same", facerec("evaluate", few))
+    yield row("`train`, 50,000 crops of 20,000 people", facerec("train", half, "-o", other))
+    yield row("`train`, 100,000 crops of 20,000 people", facerec("train", half, rest, "-o", other))
     for verb in (["classify", str(model)], ["project", str(model)], ["detect", "--min-size=60"]):
         for count, folder in (("5,000", few), ("100,000", scratch / "all")):
-            rows.append(row(f"`{verb[0]}`, {count} crops", facerec(*verb, folder), streams=True))
-    rows.append(row("Grouping 20,000 embeddings", [sys.executable, "-c", GROUPING]))
-    yield markdown(["Job", "Seconds", "MB", "First row, seconds"], rows)
+            yield row(f"`{verb[0]}`, {count} crops", facerec(*verb, folder), streams=True)
+    yield row("Grouping 20,000 embeddings", [sys.executable, "-c", GROUPING])
 
     random = np.random.default_rng(0)
     gallery, queries = (unit_rows(random.standard_normal((count, 128), np.float32)) for count in (10**6, 1024))

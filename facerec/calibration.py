@@ -16,7 +16,7 @@ from facerec.subspace import pca
 # Thresholds are kept at these rates. Between and beyond them, log distance is taken as linear in the rate's z-score.
 RATES = (1e-4, 1e-3, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.9)
 LEAST_PEOPLE = 12  # with fewer, the gallery's own figures are noisier than those measured for the method
-FOLDS, ENOUGH_STRANGERS, PICTURES_EACH = 5, 1500, 10
+FOLDS, ENOUGH_STRANGERS, PICTURES_EACH = 5, 1000, 10
 MEASURED = os.path.join(os.path.dirname(__file__), "measured_thresholds.json")
 
 
@@ -51,7 +51,7 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
     everyone = np.flatnonzero(recognizer.counts)
     if len(everyone) < LEAST_PEOPLE:
         return Calibration(measured_thresholds(len(everyone), settings) * scale_of(decomposition, recognizer), None)
-    folds = max(FOLDS, len(everyone) // (ENOUGH_STRANGERS // 2))
+    folds = max(FOLDS, len(everyone) // ENOUGH_STRANGERS)
     asked = rank_within_person(people) < PICTURES_EACH  # so that no one person's pictures swamp the rest
     distances, pairs, tried, shares = [], [], [], []
     for held in (everyone[fold::folds] for fold in range(folds)):
@@ -63,7 +63,7 @@ def calibrate(decomposition: Decomposition, recognizer: Recognizer, settings: Se
         pairs.append(_pair_distances(rest.space, projected, people[strangers]))
         tried.append(people[strangers])
         shares.append(1 - len(held) / len(everyone))
-        if sum(map(len, distances)) >= ENOUGH_STRANGERS:
+        if sum(map(len, distances)) >= 0.8 * ENOUGH_STRANGERS:
             break
     # A stranger had fewer people to be taken for than the whole gallery offers.
     rates = 1 - (1 - np.array(RATES)) ** np.mean(shares)

@@ -64,7 +64,9 @@ class Space(NamedTuple):
         vectors = projected
         if self.basis:
             inside, outside = projected[:, :-1], projected[:, -1]
-            if self.whitening is not None and self.discriminants is not None:
+            if self.whitening is not None and self.discriminants is not None and enrolled:
+                inside = inside @ (self.whitening @ self.discriminants)
+            elif self.whitening is not None and self.discriminants is not None:
                 white = inside @ self.whitening
                 inside = white @ self.discriminants
                 covered = inside**2 @ (1 / squared_lengths(self.discriminants.T))
@@ -132,5 +134,5 @@ def learn(decomposition: Decomposition, people: Array, settings: Settings) -> Re
     space = Space(settings.metric, basis)
     if basis and len(basis.axes) and settings.recipe.shrinkage is not None:
         space = Space(settings.metric, basis, *lda(projected[:, :-1], people, settings.recipe.shrinkage))
-    gallery = np.concatenate([space.place(projected[block], enrolled=True) for block in blocks(len(people), 4096)])
+    gallery = np.concatenate([space.place(projected[block], enrolled=True) for block in blocks(len(people), 8192)])
     return Recognizer(space, gallery, people)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facerec.arrays import Array, blocks, squared_lengths
 
-EXACT_UP_TO = 1000  # the shorter side of the data up to which a Gram matrix costs less than a randomised search
+EXACT_UP_TO = 1000  # the shorter side of the data up to which the exact route is always quick enough
 BLOCK = 6_000_000  # values converted to floats at a time; the whole matrix never is
 
 
@@ -69,7 +69,7 @@ def pca(rows: Array, components: int | None = None, variance: float | None = Non
     total = float(lengths.mean(dtype=float))
     wanted = components or (64 if variance else min(count, width))
     while True:
-        exact = min(count, width) <= max(EXACT_UP_TO, 5 * wanted)
+        exact = _exact_is_affordable(min(count, width), max(count, width), wanted)
         if exact:
             route = _by_row_gram if count <= width else _by_covariance
             axes, coordinates = route(rows, mean, components)
@@ -86,6 +86,11 @@ def pca(rows: Array, components: int | None = None, variance: float | None = Non
     residuals = np.sqrt(np.maximum(lengths - squared_lengths(coordinates), 0))
     subspace = Subspace(mean * unit, axes * signs[:, None], eigenvalues * unit**2, total * float(unit) ** 2)
     return subspace, np.column_stack([coordinates * signs, residuals]) * unit
+
+
+def _exact_is_affordable(shorter: int, longer: int, components: int) -> bool:
+    """Compares the routes' multiply-adds, with the Gram matrix's eigenvectors weighted by their measured cost."""
+    return shorter <= max(EXACT_UP_TO, 3 * components) or shorter * (0.5 + 8 * shorter / longer) < 7 * components
 
 
 def _centred(rows: Array, mean: Array) -> Iterator[Array]:

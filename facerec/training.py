@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from facerec.arrays import Array
-from facerec.calibration import calibrate, held_out, threshold_at
+from facerec.calibration import calibrate, held_out
 from facerec.errors import FacerecError, count
 from facerec.model import FACE_SPACE, FEATURE_SPACE, Model
 from facerec.optics import Optics
@@ -60,7 +60,8 @@ def fit(enrolled: Enrolled, settings: Settings, optics: Optics) -> Model:
         arrays = _subspace_arrays(FACE_SPACE, principal(pixels, settings, EIGENFACES)[0])
         if decomposition.basis:
             arrays |= _subspace_arrays(FEATURE_SPACE, decomposition.basis)
-    return _with_gallery(Model(settings, optics, arrays), enrolled, decomposition)
+    model = _with_gallery(Model(settings, optics, arrays), enrolled, decomposition)
+    return replace(model, held_out=held_out(decomposition, people, settings, model.threshold()))
 
 
 def extended(model: Model, newcomers: Enrolled) -> Model:
@@ -92,10 +93,7 @@ def _with_gallery(model: Model, enrolled: Enrolled, decomposition: Decomposition
         "thresholds": calibration.thresholds,
         "pair_thresholds": calibration.pair_thresholds,
     }
-    estimate = held_out(decomposition, people, settings, threshold_at(calibration.thresholds, settings.false_accept))
-    return replace(
-        model, arrays={name: array for name, array in arrays.items() if array is not None}, held_out=estimate
-    )
+    return replace(model, arrays={name: array for name, array in arrays.items() if array is not None})
 
 
 def _subspace_arrays(names: tuple[str, ...], subspace: Subspace) -> dict[str, Array]:
