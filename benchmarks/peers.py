@@ -105,7 +105,7 @@ def network(prefix: str) -> Path:
 def haar_boxes() -> Callable[[Any], Any]:
     import cv2
 
-    cascade = cv2.CascadeClassifier(os.path.join(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml"))
+    cascade = cv2.CascadeClassifier(str(Path(cv2.__file__).with_name("data") / "haarcascade_frontalface_alt2.xml"))
     return lambda rgb: cascade.detectMultiScale(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), scaleFactor=1.1, minNeighbors=3)
 
 

@@ -1,5 +1,6 @@
 """How time and memory grow, on generated data."""
 
+import os
 import subprocess
 import sys
 import time
@@ -45,10 +46,12 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     (scratch / "all").mkdir()
     half = generated.people(scratch / "all/first", 20_000, 50_000)
     rest = generated.people(scratch / "all/second", 20_000, 50_000, first=50_000)
+    os.sync()  # or the first jobs would wait for the pictures to reach the disk
     model, other = scratch / "few.npz", scratch / "other.npz"
     yield markdown(["Job", "Seconds", "MB", "First row, seconds"], [])
     yield row("`train`, 5,000 crops of 2,000 people", facerec("train", few, "-o", model))
     yield row("`evaluate`, the same", facerec("evaluate", few))
+    yield row("`add` of one person to that model", facerec("add", model, generated.SAMPLES / "strangers/s34"))
     yield row("`train`, 50,000 crops of 20,000 people", facerec("train", half, "-o", other))
     yield row("`train`, 100,000 crops of 20,000 people", facerec("train", half, rest, "-o", other))
     for verb in (["classify", str(model)], ["project", str(model)], ["detect", "--min-size=60"]):

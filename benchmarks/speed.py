@@ -1,5 +1,6 @@
 """Every command and its Python call, beside the peers that do the same job, taking turns."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +19,7 @@ from benchmarks.peers import files
 from benchmarks.processes import START_UP, Command, Cost, cost, facerec, has_networks, output, peer
 from facerec.blas import usable_cores
 
-ROUNDS, PATIENCE = 5, 8  # a contender stops repeating once it has used this many seconds
+ROUNDS, PATIENCE = 5, 5  # a contender stops repeating once it has used this many seconds
 SFACE_PRODUCTS = 5.75e8  # multiply-adds for one face
 
 
@@ -221,6 +222,11 @@ def editing_jobs(original: Path, crops: str, folder: Path) -> Iterator[Job]:
         api.load(original),
     )
     name, pictures = loaded.names[0], sum(loaded.pictures.values())
+
+    def restore() -> None:
+        shutil.copy(original, model)
+        os.sync()  # or the job would wait for this copy to reach the disk
+
     changes: dict[str, tuple[list[str], Callable[[], object]]] = {
         "add": ([newcomer], lambda: api.add(api.load(model), newcomer)),
         "remove": ([name], lambda: api.remove(api.load(model), name)),
@@ -231,7 +237,7 @@ def editing_jobs(original: Path, crops: str, folder: Path) -> Iterator[Job]:
             f"`{verb}`, model of {pictures:,}",
             facerec(verb, model, *words),
             call,
-            before=lambda: shutil.copy(original, model),
+            before=restore,
         )
 
 

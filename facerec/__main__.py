@@ -9,6 +9,8 @@ import sys
 def main() -> None:
     # By default OpenBLAS's idle threads spin for tens of milliseconds, on cores that the workers need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    if sys.platform == "linux":
+        os.environ.setdefault("FACEREC_START_METHOD", "fork")
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     try:
         from facerec.cli.app import run

@@ -25,9 +25,10 @@ class Pool:
         self._running: list[Future[Any]] = []
         self.backlog = 2 * size + (64 if helping else 2)  # results that may wait for an earlier one
 
-    def submit(self, job: Callable[[list[str]], T], batch: list[str], last: bool) -> Future[T]:
+    def submit(self, job: Callable[[list[str]], T], batch: list[str], following: int) -> Future[T]:
+        """With few batches `following`, the workers get a shorter queue, so that all finish together."""
         self._running = [future for future in self._running if not future.done()]
-        if self._helping and (last or len(self._running) > 2 * self._size):
+        if self._helping and len(self._running) >= self._size * min(3, following / (self._size + 1)):
             done: Future[T] = Future()
             done.set_result(job(batch))
             return done
@@ -67,27 +68,27 @@ def _threads(count: int) -> Iterator[Pool]:
 
 @contextmanager
 def _processes(count: int) -> Iterator[Pool]:
-    context = _Spawn()
+    # Forking spares each worker its imports, but is safe only in a program that knows all of its own threads.
+    forking = os.environ.get("FACEREC_START_METHOD") == "fork" and threading.active_count() == 1
+    context: Any = multiprocessing.context.ForkContext() if forking else multiprocessing.context.SpawnContext()
+    kind, workers = context.Process if forking else _Spawned, []
+
+    def tracked(**options: Any) -> Any:
+        workers.append(kind(**options))
+        return workers[-1]
+
+    context.Process = tracked
     executor = ProcessPoolExecutor(min(count, 61) if sys.platform == "win32" else count, context, _become_worker)
     try:
         yield Pool(executor, count, helping=True, failures=(BrokenExecutor,))
     finally:
-        for worker in context.workers:
+        for worker in workers:
             if worker.pid:
                 worker.kill()  # they hold nothing worth waiting for
         executor.shutdown(cancel_futures=True)
 
 
-class _Spawn(multiprocessing.context.SpawnContext):
-    def __init__(self) -> None:
-        self.workers: list[_Worker] = []
-
-    def Process(self, **options: Any) -> "_Worker":  # type: ignore[override]
-        self.workers.append(_Worker(**options))
-        return self.workers[-1]
-
-
-class _Worker(multiprocessing.context.SpawnProcess):
+class _Spawned(multiprocessing.context.SpawnProcess):
     def start(self) -> None:
         # Spawning runs the caller's script again in the child, unless there seems to be none. It also sends the child
         # our arguments, and would wait for ever on a child that died before it had read a long list of them.
@@ -116,7 +117,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy is not imported yet, so its threads are never started
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a spawned worker then never starts its threads
     warnings.filterwarnings("ignore", module="PIL")
 
     def end_with_parent() -> None:

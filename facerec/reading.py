@@ -80,7 +80,7 @@ class Reader(NamedTuple):
         # The networks release the interpreter's lock, and threads spare loading them again.
         if self.network:
             return workers.map(self.batch, paths, max(gather, 4), threads=True)
-        return workers.map(self.batch, paths, max(gather, BATCH * (3 if self.framing.mode == "whole" else 1)))
+        return workers.map(self.batch, paths, max(gather, BATCH * (4 if self.framing.mode == "whole" else 1)))
 
     def batch(self, paths: list[str], folder: str) -> list[Seen]:
         method = METHODS[self.method] if self.method else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facerec.arrays import Array, blocks, squared_lengths
+from facerec.arrays import Array, blocks, squared_lengths, unit_rows
 
 EXACT_UP_TO = 1000  # the shorter side of the data up to which the exact route is always quick enough
 BLOCK = 6_000_000  # values converted to floats at a time; the whole matrix never is
@@ -65,16 +65,21 @@ def pca(rows: Array, components: int | None = None, variance: float | None = Non
     unit, exact_sum = (np.float32(1 / 255), np.uint32) if rows.dtype == np.uint8 else (np.float32(1), np.float64)
     sums = (rows[block].sum(axis=0, dtype=exact_sum) / count for block in blocks(count, 2**20))
     mean = np.asarray(sum(sums), np.float32)
-    lengths = np.concatenate([squared_lengths(centred) for centred in _centred(rows, mean)])
-    total = float(lengths.mean(dtype=float))
     wanted = components or (64 if variance else min(count, width))
     while True:
         exact = _exact_is_affordable(min(count, width), max(count, width), wanted)
         if exact:
             route = _by_row_gram if count <= width else _by_covariance
-            axes, coordinates = route(rows, mean, components)
+            axes = route(rows, mean, components)
         else:
-            axes, coordinates = _by_range_finder(rows, mean, wanted)
+            axes = _by_range_finder(rows, mean, wanted)
+        parts = [(centred @ axes.T, squared_lengths(centred)) for centred in _centred(rows, mean)]
+        coordinates, lengths = map(np.concatenate, zip(*parts, strict=True))
+        del parts
+        if not exact:  # the range finder gives a span; the best axes within it come from the coordinates
+            _, turn = _leading(coordinates.T @ coordinates, wanted)
+            axes, coordinates = turn.T @ axes, coordinates @ turn
+        total = float(lengths.mean(dtype=float))
         eigenvalues = np.einsum("ij,ij->j", coordinates, coordinates, dtype=float) / count
         if exact or not variance or len(axes) < wanted or eigenvalues.sum() >= variance * total:
             break
@@ -109,7 +114,7 @@ def _leading(gram: Array, count: int | None) -> tuple[Array, Array]:
     return values[:rank].astype(np.float32), vectors[:, :rank].astype(np.float32)
 
 
-def _by_row_gram(rows: Array, mean: Array, count: int | None) -> tuple[Array, Array]:
+def _by_row_gram(rows: Array, mean: Array, count: int | None) -> Array:
     """Xc Xc^T = U S^2 U^T, and then V = Xc^T U / S."""
     strips = list(blocks(rows.shape[1], BLOCK // len(rows)))
 
@@ -117,35 +122,29 @@ def _by_row_gram(rows: Array, mean: Array, count: int | None) -> tuple[Array, Ar
         return np.asarray(rows[:, strip] - mean[strip], np.float32)
 
     values, u = _leading(np.asarray(sum(part @ part.T for part in map(centred, strips))), count)
-    singular = np.sqrt(values)
-    return np.concatenate([(u / singular).T @ centred(strip) for strip in strips], axis=1), u * singular
+    return np.concatenate([(u / np.sqrt(values)).T @ centred(strip) for strip in strips], axis=1)
 
 
-def _by_covariance(rows: Array, mean: Array, count: int | None) -> tuple[Array, Array]:
+def _by_covariance(rows: Array, mean: Array, count: int | None) -> Array:
     """Xc^T Xc = V S^2 V^T."""
     _, v = _leading(np.asarray(sum(centred.T @ centred for centred in _centred(rows, mean))), count)
-    return v.T.copy(), np.concatenate([centred @ v for centred in _centred(rows, mean)])
+    return v.T.copy()
 
 
-def _by_range_finder(rows: Array, mean: Array, count: int) -> tuple[Array, Array]:
+def _by_range_finder(rows: Array, mean: Array, count: int) -> Array:
     """Subspace iteration (Halko, Martinsson and Tropp, 2011), started from a seeded choice of the rows themselves."""
     order = np.random.default_rng(0).permutation(len(rows))
-    width = count + max(count // 3, 20)
+    width = count + max(count // 4, 20)
     # Each start is the mean of a share of the rows, so that none of the data's directions is missed.
     basis = np.stack([rows[order[start::width]].mean(axis=0, dtype=np.float32) - mean for start in range(width)])
-    # A first pass over a quarter of the rows does nearly as much as a whole one. It must not lose a direction.
-    basis = _orthonormal(basis)
-    product, _ = _times_scatter(basis, rows[::4], mean)
-    basis = product + basis * (1e-4 * np.abs(product).max(initial=1))
-    for _ in range(2):
-        basis = _orthonormal(basis)
-        product, inner = _times_scatter(basis, rows, mean)
-        # Shifting the unwanted eigenvalues to either side of zero makes them fade faster.
-        basis = product - basis * (min(np.linalg.eigvalsh(inner), default=0) / 2)
-    basis = _orthonormal(basis)
-    coordinates = np.concatenate([centred @ basis.T for centred in _centred(rows, mean)])
-    _, turn = _leading(coordinates.T @ coordinates, count)
-    return turn.T @ basis, coordinates @ turn
+    # Early passes over some of the rows do nearly as much as whole ones. They must not lose a direction.
+    basis = unit_rows(basis)
+    for some in (rows[::4], rows[1::2]):
+        product, _ = _times_scatter(basis, some, mean)
+        basis = _orthonormal(product + basis * (1e-4 * np.abs(product).max(initial=1)))
+    product, inner = _times_scatter(basis, rows, mean)
+    # Shifting the unwanted eigenvalues to either side of zero makes them fade faster.
+    return _orthonormal(product - basis * (min(np.linalg.eigvalsh(inner), default=0) / 2))
 
 
 def _times_scatter(basis: Array, rows: Array, mean: Array) -> tuple[Array, Array]:

@@ -20,8 +20,8 @@ T = TypeVar("T")
 # Takes paths, and the folder that they are relative to. It must be picklable.
 Work: TypeAlias = Callable[[list[str], str], list[T]]
 
-WORTH_WORKERS = 0.35  # seconds of work left; starting a process costs about half of that
-BATCH = 24  # pictures
+WORTH_WORKERS = 0.2  # seconds of work left; less does not repay starting them
+BATCH = 16  # pictures
 LOOK_AHEAD = 48  # batches
 BATCH_BYTES = 12_000  # a file this large counts as one picture toward a batch, and a larger one as more
 
@@ -73,7 +73,7 @@ class Workers(NamedTuple):
                     seconds = [*seconds[-2:], (time.perf_counter() - start) / len(batch)]
                     yield result
                 else:
-                    pending.append(pool.submit(job, batch, last=not ahead))
+                    pending.append(pool.submit(job, batch, following=len(ahead)))
                     while pending and (pending[0].done() or len(pending) > pool.backlog):
                         yield pool.result(pending.popleft())
             while pool and pending:

@@ -50,16 +50,29 @@ def test_the_api_is_safe_in_a_script_with_no_main_guard(tmp_path):
     assert (done.stdout, done.stderr) == ("ran\n200\n", "")
 
 
-@pytest.fixture
-def busy():
+@pytest.fixture(params=["fork", "spawn"])
+def busy(request, monkeypatch):
     """A long job, and the processes that it has started."""
+    monkeypatch.setenv("FACEREC_START_METHOD", request.param)
     command = [*PROGRAM, "detect", *[SCENE] * 2000, "--jobs", "2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
-        wait_for(
-            lambda: any("spawn_main" in " ".join(each.cmdline()) for each in psutil.Process(process.pid).children())
-        )
+        wait_for(lambda: any(map(is_worker, psutil.Process(process.pid).children())))
         yield process, psutil.Process(process.pid).children()
         process.kill()
+
+
+def is_worker(child):
+    words = " ".join(child.cmdline())
+    return "spawn_main" in words or ("detect" in words and child.num_threads() > 1)
+
+
+def test_forked_and_spawned_workers_agree(model):
+    command = [*PROGRAM, "classify", model, *[SCENE, TEST] * 8, "--jobs", "2"]
+    forked, spawned = (
+        subprocess.run(command, capture_output=True, check=True, env=os.environ | {"FACEREC_START_METHOD": method})
+        for method in ("fork", "spawn")
+    )
+    assert (forked.stdout, forked.stderr) == (spawned.stdout, b"")
 
 
 def all_end(children):
@@ -95,7 +108,7 @@ def test_workers_do_not_outlive_a_killed_parent(busy):
 
 def test_a_dead_worker_is_an_error(busy):
     process, children = busy
-    next(each for each in children if "spawn_main" in " ".join(each.cmdline())).kill()
+    next(filter(is_worker, children)).kill()
     assert process.communicate(timeout=60)[1].startswith(b"Error: a worker stopped")
     assert process.returncode == 1
 
