@@ -170,3 +170,8 @@ def test_adds_at_the_same_time_lose_no_one(own_model):
     running = [subprocess.Popen([*PROGRAM, "add", own_model, folder]) for folder in STRANGERS.iterdir()]
     assert [process.wait() for process in running] == [0, 0, 0]
     assert {"s34", "s35", "s40"} < set(facerec.load(own_model).names)
+
+
+def test_settings_may_be_any_kind_of_whole_number(tmp_path):
+    facerec.save(facerec.train(TRAIN, components=np.int64(5), k=True).model, tmp_path / "m.npz")
+    assert next(facerec.classify(facerec.load(tmp_path / "m.npz"), FACE)).nearest == "s11"
