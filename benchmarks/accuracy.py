@@ -8,7 +8,7 @@ from PIL import Image
 
 import facerec
 from benchmarks import detection, strangers
-from benchmarks.data import People, divided, folder_of, light_angle, markdown, only, people_in
+from benchmarks.data import divided, folder_of, light_angle, markdown, only, people_in
 from benchmarks.processes import has_networks, output, peer
 from facerec.evaluation.robustness import CHANGES
 from facerec.grouping import ALGORITHMS
@@ -66,14 +66,20 @@ def robustness(data: Path, methods: list[str]) -> str:
     return markdown(["Method", "Unchanged", *(name.title() for name in CHANGES)], rows)
 
 
-def additions(train: People, test: str, scratch: Path, crop: bool) -> list[str]:
-    """A twelfth of the people are added later."""
-    late = list(train)[::12]
-    first = folder_of(only(train, (name for name in train if name not in late)), scratch / "first", crop)
-    later = folder_of(only(train, late), scratch / "later", crop)
-    models = facerec.add(facerec.train(first).model, later).model, facerec.train([first, later]).model
-    rows = [[row for name in late for row in facerec.classify(model, Path(test, name))] for model in models]
-    return [f"{100 * np.mean([row.nearest == Path(row.path).parent.name for row in each]):.1f}" for each in rows]
+def additions(data: Path, scratch: Path) -> str:
+    """So few people are added at a time that the model keeps its PCA."""
+    train, test = divided(people_in(data / "lfw", most=12), lambda index, _: index % 3 != 1)
+    tested, right = [name for name in test if test[name]], list[list[bool]]()
+    for turn in range(4):
+        late = tested[turn::8]
+        parts = only(train, (name for name in train if name not in late)), only(train, late), only(test, late)
+        first, later, pictures = (folder_of(part, scratch / f"{turn}-{n}", crop=True) for n, part in enumerate(parts))
+        added, retrained = facerec.add(facerec.train(first).model, later).model, facerec.train([first, later]).model
+        assert added.unseen
+        rows = zip(facerec.classify(added, pictures), facerec.classify(retrained, pictures), strict=True)
+        right += [[row.nearest == Path(row.path).parent.name for row in pair] for pair in rows]
+    shares, total = 100 * np.mean(right, axis=0), sum(map(len, train.values()))
+    return f"{total:,} LFW crops, {len(right)} tests: added later {shares[0]:.1f}% right, retrained {shares[1]:.1f}%.\n"
 
 
 def clustering(data: Path, methods: list[str]) -> str:
@@ -122,7 +128,4 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     yield f"\nAccuracy on changed ORL faces, %\n\n{robustness(data, methods)}"
     yield f"\nDetection\n\n{detection.table(data)}"
     yield f"\nAdjusted Rand index on the snapshots\n\n{clustering(data, methods)}"
-    train, test = divided(people_in(data / "lfw", 3, 12), lambda index, _: index % 3 != 2)
-    added, retrained = additions(train, folder_of(test, scratch / "many", crop=True), scratch, crop=True)
-    pictures = sum(map(len, train.values()))
-    yield f"\nPeople added later, {pictures:,} LFW crops in all: {added}% right. Trained with the rest: {retrained}%.\n"
+    yield f"\n{additions(data, scratch)}"

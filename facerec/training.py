@@ -16,7 +16,7 @@ from facerec.subspace import Subspace
 
 EIGENFACES = 100  # of a face space that is not also where faces are compared
 # A PCA learned from this many pictures suits newcomers too, until they are this share of the gallery.
-SETTLED_PICTURES, NEWCOMERS = 1000, 0.1
+SETTLED_PICTURES, NEWCOMERS = 2500, 0.1
 
 
 @dataclass(frozen=True, eq=False)
