@@ -12,7 +12,6 @@ from facerec.deep.files import YUNET, NetworkFile, locate
 from facerec.detection.base import Detector
 from facerec.detection.search import Search
 from facerec.detection.template import TemplateDetector
-from facerec.detection.yunet import YuNet
 from facerec.errors import PictureError
 from facerec.files import Path
 from facerec.framing import Framing, subject
@@ -37,10 +36,16 @@ class ReadOptions(TypedDict, total=False):
     progress: Callable[[int, int | None], None] | None
 
 
+def _yunet(options: ReadOptions) -> Detector:
+    from facerec.detection.yunet import YuNet
+
+    return YuNet(locate(YUNET, options.get("networks")))
+
+
 # The detectors that place landmarks, and so can align faces.
 DETECTORS: dict[str, Callable[[ReadOptions], Detector]] = {
     "template": lambda options: TemplateDetector.of(options.get("detector_weights")),
-    "deep": lambda options: YuNet(locate(YUNET, options.get("networks"))),
+    "deep": _yunet,
 }
 
 
@@ -80,7 +85,8 @@ class Reader(NamedTuple):
         # The networks release the interpreter's lock, and threads spare loading them again.
         if self.network:
             return workers.map(self.batch, paths, max(gather, 4), threads=True)
-        return workers.map(self.batch, paths, max(gather, BATCH * (4 if self.framing.mode == "whole" else 1)))
+        light = self.framing.mode != "detect" and not (self.method and METHODS[self.method].features)
+        return workers.map(self.batch, paths, max(gather, BATCH * (4 if light else 1)))
 
     def batch(self, paths: list[str], folder: str) -> list[Seen]:
         method = METHODS[self.method] if self.method else None

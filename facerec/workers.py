@@ -113,7 +113,7 @@ def _batches(paths: Iterable[str | None], most: int) -> Iterator[list[str]]:
                 weight += max(os.path.getsize(path) / BATCH_BYTES - 1, 0)
         if batch and (path is None or weight >= limit):
             yield batch
-            batch, weight, limit = [], 0, min(limit * 2, most)
+            batch, weight, limit = [], 0, min(limit * 4, most)
         if path is None:
             yield []
     if batch:

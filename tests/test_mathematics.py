@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
+from conftest import SCENE
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -64,6 +65,13 @@ def test_coordinates_and_residual_account_for_a_row(seed, count, width, componen
     projected = space.project(rows[:1])[0]
     assert np.linalg.norm(projected) == pytest.approx(np.linalg.norm(rows[0] / 255 - space.mean), abs=1e-2)
     assert projected[-1] == pytest.approx(np.linalg.norm(space.reconstruct(projected[:-1]) - rows[0] / 255), abs=1e-4)
+
+
+@pytest.mark.parametrize("shade", [0, 1])
+def test_a_large_matrix_gets_its_best_low_rank_form(shade):
+    matrix = shade * np.asarray(Image.open(SCENE).resize((1500, 1050)))
+    error = np.linalg.norm(subspace.best_of_rank(matrix, 20) - matrix)
+    assert error == pytest.approx(np.linalg.norm(np.linalg.svd(matrix.astype(float), compute_uv=False)[20:]), rel=1e-3)
 
 
 @pytest.mark.parametrize("width", [10, 150])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from facerec.arrays import Array, unit_rows
-from facerec.deep import runtime
 from facerec.deep.files import NetworkFile
 
 SIZE = 112, 112
@@ -15,5 +14,7 @@ LANDMARKS = np.array(
 
 def sface(faces: Array, network: NetworkFile) -> Array:
     """Aligned RGB faces (n, 112, 112, 3) -> unit vectors (n, 128)."""
+    from facerec.deep import runtime
+
     (embeddings,) = runtime.run(network, faces).values()
     return unit_rows(embeddings)

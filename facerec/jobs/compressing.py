@@ -36,8 +36,8 @@ def compress(path: Path, rank: int) -> Compressed:
         channels = channels[:1]
     approximations, errors = [], []
     for channel in channels:
-        approximation = best_of_rank(channel.astype(np.float64), rank)
-        errors.append(np.mean((approximation - channel) ** 2))
+        approximation = best_of_rank(channel, rank)
+        errors.append(np.mean((approximation - channel) ** 2, dtype=float))
         approximations.append(Image.fromarray(to_pixels(approximation)))
     image = Image.merge("RGB" if len(channels) == 3 else "L", approximations)
     return Compressed(image, width * height / (rank * (width + height + 1)), float(np.sqrt(np.mean(errors)) / 255))
