@@ -86,7 +86,7 @@ bench: $(VENV)/peers
 # make detector FACES=folder BACKGROUNDS=folder [WEIGHTS=file.npz] [ABOUT="what the pictures are"]
 WEIGHTS ?= facerec/detection/template.npz
 detector: $(VENV)/torch
-	$(BIN)/python -m facerec.detector_training "$(FACES)" "$(BACKGROUNDS)" -o "$(WEIGHTS)" --about "$(ABOUT)"
+	$(BIN)/python -m training.template "$(FACES)" "$(BACKGROUNDS)" -o "$(WEIGHTS)" --about "$(ABOUT)"
 
 clean:
 	rm -rf demo $(VENV)

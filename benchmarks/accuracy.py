@@ -10,11 +10,11 @@ import facerec
 from benchmarks import detection, strangers
 from benchmarks.data import divided, folder_of, light_angle, markdown, only, people_in
 from benchmarks.processes import has_networks, output, peer
+from facerec.api.results import R
 from facerec.evaluation.robustness import CHANGES
-from facerec.grouping import ALGORITHMS
-from facerec.jobs.results import R
-from facerec.methods import CLASSICAL, METHODS
-from facerec.model import Model
+from facerec.features.methods import CLASSICAL, METHODS
+from facerec.model.model import Model
+from facerec.recognition.clustering import ALGORITHMS
 
 PEERS = "scikit-learn SVM", "OpenCV Eigen", "OpenCV Fisher", "OpenCV LBPH"
 

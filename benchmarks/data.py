@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerec.sources.walk import natural
+from facerec.inputs.walk import natural
 
 People = dict[str, list[Path]]
 LFW_CROP = 78, 70, 172, 195  # the slice that scikit-learn's loader takes

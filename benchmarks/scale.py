@@ -14,12 +14,12 @@ from benchmarks.data import markdown
 from benchmarks.processes import Command, cost, facerec
 from benchmarks.speed import seconds
 from facerec.arrays import blocks, unit_rows
-from facerec.neighbors import nearest
+from facerec.recognition.neighbors import nearest
 
 GROUPING = """
 import numpy as np
 from facerec.arrays import unit_rows
-from facerec.grouping import agglomerative
+from facerec.recognition.clustering import agglomerative
 random = np.random.default_rng(0)
 people = random.normal(size=(2000, 128))[random.zipf(1.3, 20_000) % 2000]
 agglomerative(unit_rows(people + random.normal(0, 0.8, people.shape)).astype(np.float32), 0.62, None)

@@ -17,7 +17,7 @@ from benchmarks import generated
 from benchmarks.data import divided, folder_of, markdown, only, people_in
 from benchmarks.peers import files
 from benchmarks.processes import START_UP, Command, Cost, cost, facerec, has_networks, output, peer
-from facerec.blas import usable_cores
+from facerec.parallel.cores import usable_cores
 
 ROUNDS, PATIENCE = 5, 5  # a contender stops repeating once it has used this many seconds
 SFACE_PRODUCTS = 5.75e8  # multiply-adds for one face

@@ -9,11 +9,11 @@ import numpy as np
 from benchmarks.data import folder_of, markdown, people_in
 from benchmarks.thresholds import draw, face_sets
 from facerec.arrays import Array
-from facerec.calibration import calibrate, threshold_at
 from facerec.evaluation.dataset import Dataset, datasets, rows_of
-from facerec.methods import METHODS
-from facerec.recognizer import decompose, learn
-from facerec.settings import Settings
+from facerec.features.methods import METHODS
+from facerec.recognition.calibration import calibrate, threshold_at
+from facerec.recognition.recognizer import decompose, learn
+from facerec.recognition.settings import Settings
 
 ASKED = 0.01, 0.05
 

@@ -16,12 +16,12 @@ import numpy as np
 
 from benchmarks.data import folder_of, people_in
 from facerec.arrays import Array
-from facerec.calibration import LEAST_PEOPLE, RATES, scale_of, tail_quantiles
 from facerec.evaluation.dataset import Dataset, datasets, rows_of
-from facerec.methods import METHODS
-from facerec.neighbors import METRICS
-from facerec.recognizer import decompose, learn
-from facerec.settings import Settings
+from facerec.features.methods import METHODS
+from facerec.recognition.calibration import LEAST_PEOPLE, RATES, scale_of, tail_quantiles
+from facerec.recognition.neighbors import METRICS
+from facerec.recognition.recognizer import decompose, learn
+from facerec.recognition.settings import Settings
 
 GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, LEAST_PEOPLE - 1), (1, 6)
 WORST = 3

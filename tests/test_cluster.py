@@ -8,7 +8,7 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 from facerec.arrays import unit_rows
-from facerec.grouping import agglomerative
+from facerec.recognition.clustering import agglomerative
 
 
 def agreement(rows):

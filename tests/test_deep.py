@@ -17,8 +17,8 @@ from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from PIL import Image
 
-from facerec.deep import runtime
-from facerec.deep.files import SFACE, YUNET, NetworkFile, locate
+from facerec.networks import runtime
+from facerec.networks.published import SFACE, YUNET, NetworkFile, locate
 
 FLOAT_NAME, QUANTISED_NAME = SFACE.files
 
@@ -162,7 +162,9 @@ def test_a_network_is_downloaded_once_and_checked(tmp_path):
         }
 
         def run(digest, *words):
-            trust = f"from facerec.deep.files import YUNET; YUNET.files['{next(iter(YUNET.files))}'] = '{digest}'"
+            trust = (
+                f"from facerec.networks.published import YUNET; YUNET.files['{next(iter(YUNET.files))}'] = '{digest}'"
+            )
             code = f"{trust}; from facerec.__main__ import main; main()"
             return subprocess.run(
                 [sys.executable, "-c", code, *words], env=local, capture_output=True, text=True, cwd=tmp_path

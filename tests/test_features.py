@@ -8,7 +8,8 @@ from skimage.feature import hog, local_binary_pattern
 
 from facerec.features import gradients, lbp, sift
 from facerec.features.color import color
-from facerec.methods import CLASSICAL, METHODS
+from facerec.features.methods import CLASSICAL, METHODS
+from facerec.filters import blurred
 
 GREY = np.asarray(Image.open(FACE))
 
@@ -29,7 +30,7 @@ def test_uniform_patterns_fall_into_scikit_images_bins():
 
 def test_directions_are_those_of_scikit_images_hog():
     """Very narrow shared bins, pooled, come to its wide unshared ones."""
-    grey = gradients.blurred(GREY[:32, :32].astype("f"), 1)
+    grey = blurred(GREY[:32, :32].astype("f"), 1)
     narrow = gradients.direction_planes(grey[None], 14400)[0].sum(axis=(1, 2))
     ours = narrow.reshape(2, 9, 800).sum(axis=(0, 2))
     theirs = hog(grey, 9, (32, 32), (1, 1), block_norm="L1")

@@ -6,7 +6,7 @@ import pytest
 from conftest import FACE, STRANGERS, TEST, TRAIN, copy_people, person
 
 import facerec
-from facerec import training
+from facerec.model import learning as training
 
 
 def assert_same_model(first, second):

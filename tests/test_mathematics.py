@@ -13,12 +13,14 @@ from skimage.transform import AffineTransform, SimilarityTransform, warp
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
-from facerec import grouping, neighbors, subspace
 from facerec.arrays import unit_rows
-from facerec.calibration import RATES, tail_quantiles, threshold_at
 from facerec.detection import parts, scan, verifier
 from facerec.detection.matching import correlations
 from facerec.geometry import UNIT_LANDMARKS, Sampler, fit_similarity
+from facerec.recognition import clustering as grouping
+from facerec.recognition import lda, low_rank, neighbors
+from facerec.recognition import pca as subspace
+from facerec.recognition.calibration import RATES, tail_quantiles, threshold_at
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -70,7 +72,7 @@ def test_coordinates_and_residual_account_for_a_row(seed, count, width, componen
 @pytest.mark.parametrize("shade", [0, 1])
 def test_a_large_matrix_gets_its_best_low_rank_form(shade):
     matrix = shade * np.asarray(Image.open(SCENE).resize((1500, 1050)))
-    error = np.linalg.norm(subspace.best_of_rank(matrix, 20) - matrix)
+    error = np.linalg.norm(low_rank.best_of_rank(matrix, 20) - matrix)
     assert error == pytest.approx(np.linalg.norm(np.linalg.svd(matrix.astype(float), compute_uv=False)[20:]), rel=1e-3)
 
 
@@ -85,7 +87,7 @@ def test_lda_gives_the_generalised_eigenvectors(width):
     within = (rows - means[people]).T @ (rows - means[people])
     shrunk = 0.7 * within + 0.3 * np.trace(within) / width * np.eye(width)
     expected = scipy.linalg.eigh(np.cov(means.T), shrunk)[1][:, -3:]
-    whitening, discriminants = subspace.lda(rows, people, 0.3)
+    whitening, discriminants = lda.lda(rows, people, 0.3)
     cosines = unit_rows((whitening @ discriminants).T) @ unit_rows(expected.T[::-1]).T
     assert np.abs(np.diag(cosines)) == pytest.approx(1, abs=1e-4)
 

@@ -10,7 +10,7 @@ import pytest
 from conftest import FACE, ROOT, SCENE, TRAIN
 from PIL import Image, ImageOps
 
-from facerec.pictures import Picture
+from facerec.inputs.pictures import Picture
 
 UPRIGHT = Image.open(FACE).copy()
 VALUES = np.asarray(UPRIGHT)

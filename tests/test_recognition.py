@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw
 
 import facerec
 from benchmarks import generated
-from facerec.calibration import calibrate, threshold_at
-from facerec.methods import CLASSICAL
-from facerec.recognizer import decompose, learn
-from facerec.settings import Settings
+from facerec.features.methods import CLASSICAL
+from facerec.recognition.calibration import calibrate, threshold_at
+from facerec.recognition.recognizer import decompose, learn
+from facerec.recognition.settings import Settings
 
 
 def test_known_people_are_named_and_strangers_are_not(cli, model):

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facerec
-from facerec.sources.label_list import read_label_list
-from facerec.sources.names import from_file_name, tidy
+from facerec.inputs.label_list import read_label_list
+from facerec.inputs.names import from_file_name, tidy
 
 LISTS = {
     "plain": "s5/1.pgm,Zoë\ns6/1.pgm,Bob\n",

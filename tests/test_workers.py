@@ -13,7 +13,7 @@ import psutil
 import pytest
 from conftest import FACE, PHOTOS, PROGRAM, SCENE, TEST, TRAIN
 
-from facerec import executors, workers
+from facerec.parallel import executors, workers
 
 
 def wait_for(condition):

@@ -11,7 +11,8 @@ import click
 
 from facerec import __version__
 from facerec.cli.messages import MessageHandler, say
-from facerec.errors import FacerecError, log
+from facerec.errors import FacerecError
+from facerec.notices import log
 
 COMMANDS = {
     "train": "Learn who is who, and save a model.",

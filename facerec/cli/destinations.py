@@ -6,11 +6,11 @@ from itertools import count, product
 
 from PIL import Image
 
-from facerec.archive import is_model
 from facerec.errors import FacerecError
 from facerec.files import replacing
-from facerec.pictures import SUFFIXES, is_picture
-from facerec.sources.walk import find_pictures
+from facerec.inputs.pictures import SUFFIXES, is_picture
+from facerec.inputs.walk import find_pictures
+from facerec.model.storage.archive import is_model
 
 JPEG_SIDE = 65_500
 _MARK = "Written by facerec"

@@ -13,11 +13,12 @@ import click
 from facerec.cli.formats import FORMATS
 from facerec.cli.messages import end_progress, show_progress
 from facerec.detection.search import LEAST_MIN_SIZE
-from facerec.errors import FacerecError, log
-from facerec.framing import check_size
-from facerec.neighbors import METRICS
-from facerec.reading import DETECTORS
-from facerec.settings import MAX_K
+from facerec.errors import FacerecError
+from facerec.extraction.framing import check_size
+from facerec.extraction.reading import DETECTORS
+from facerec.notices import log
+from facerec.recognition.neighbors import METRICS
+from facerec.recognition.settings import MAX_K
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

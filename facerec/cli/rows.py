@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 
+from facerec.api.results import R, Result
 from facerec.cli.formats import FORMATS, Row
 from facerec.cli.messages import say
-from facerec.jobs.results import R, Result
 
 BOX = "x", "y", "width", "height"
 

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 
 from facerec.cli.destinations import numbered
-from facerec.errors import log
+from facerec.notices import log
 
 _UNSAFE = re.compile(r'^[._]|[%/\\:*?"<>|\x00-\x1f]')
 

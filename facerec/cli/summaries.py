@@ -1,9 +1,9 @@
 """What the commands that make or change a model say about it."""
 
-from facerec.calibration import LEAST_PEOPLE
-from facerec.errors import count, listed, log
-from facerec.jobs.enrolment import Report
-from facerec.model import Model
+from facerec.model.enrolment import Report
+from facerec.model.model import Model
+from facerec.notices import count, listed, log
+from facerec.recognition.calibration import LEAST_PEOPLE
 
 POOR_ACCURACY, POOR_NAMING, MANY_PEOPLE = 0.85, 0.5, 20
 

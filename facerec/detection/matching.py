@@ -11,9 +11,8 @@ from PIL import Image
 from facerec.arrays import Array, Size, blocks, squared_lengths, unit_rows
 from facerec.detection.base import Response, pyramid, without_overlaps
 from facerec.errors import FacerecError
-from facerec.features.gradients import blurred, pooled
+from facerec.filters import blurred, pooled
 from facerec.geometry import Face
-from facerec.subspace import Subspace
 
 WINDOW_AREA, STEP = 700, 1.1
 EIGENFACES = 20  # more would span anything smooth
@@ -34,9 +33,9 @@ class MatchingDetector:
     colour: bool = False
 
     @classmethod
-    def of(cls, space: Subspace, size: Size, faces: Array, use_eigenfaces: bool) -> Self:
+    def of(cls, mean: Array, eigenfaces: Array, size: Size, faces: Array, use_eigenfaces: bool) -> Self:
         """The bar is lowered for a model whose own `faces` score low."""
-        if space.mean.std() * 255 < 1:
+        if mean.std() * 255 < 1:
             raise FacerecError("the model's mean face is blank, so there is nothing to look for")
         scale = (WINDOW_AREA / (size[0] * size[1])) ** 0.5
         shape = max(round(size[1] * scale), 2), max(round(size[0] * scale), 2)
@@ -44,7 +43,7 @@ class MatchingDetector:
         def windows(rows: Array) -> Array:
             return pooled(rows.reshape(-1, size[1], size[0]).astype(np.float32), *shape)
 
-        basis = windows(np.vstack([space.mean, space.axes[:EIGENFACES]]))
+        basis = windows(np.vstack([mean, eigenfaces[:EIGENFACES]]))
         axes = np.linalg.qr(_detail(basis).T)[0].T if use_eigenfaces else None
         detector = cls(_normalised(basis[:1])[0].reshape(shape), axes, 0)
         usual = float(np.median(detector._judged(windows(faces[:: max(len(faces) // 1000, 1)]))))

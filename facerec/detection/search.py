@@ -10,7 +10,7 @@ from PIL import Image
 from facerec.detection.base import Detector, Response, without_overlaps
 from facerec.errors import FacerecError, PictureError
 from facerec.geometry import Face
-from facerec.pictures import Picture
+from facerec.inputs.pictures import Picture
 
 USUAL_PIXELS = 1_800_000  # of the copy that is searched when no smallest face is given
 MAX_PIXELS = 64_000_000

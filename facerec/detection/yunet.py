@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from facerec.arrays import Array
-from facerec.deep import runtime
-from facerec.deep.files import NetworkFile
 from facerec.detection.base import Response, without_overlaps
 from facerec.geometry import Face, overlap_groups
+from facerec.networks import runtime
+from facerec.networks.published import NetworkFile
 
 STRIDES = (8, 16, 32)
 LARGEST = 300  # the network sees no face larger than about this

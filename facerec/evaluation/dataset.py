@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from facerec.arrays import Array, Size
-from facerec.deep.files import NetworkFile
-from facerec.jobs.enrolment import Enrolment
-from facerec.methods import METHODS
-from facerec.optics import choose_optics
-from facerec.reading import Reader, ReadOptions, in_grey, workers_for
-from facerec.sources.labelled import Labelled, find_labelled
+from facerec.extraction.optics import choose_optics
+from facerec.extraction.reading import Reader, ReadOptions, in_grey, workers_for
+from facerec.features.methods import METHODS
+from facerec.inputs.labelled import Labelled, find_labelled
+from facerec.model.enrolment import Enrolment
+from facerec.networks.published import NetworkFile
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facerec import neighbors
 from facerec.arrays import Array, blocks, unit_rows
-from facerec.errors import FacerecError, count, log
+from facerec.errors import FacerecError
 from facerec.evaluation.dataset import Dataset, rows_of
-from facerec.features.gradients import pooled
+from facerec.filters import pooled
+from facerec.notices import count, log
+from facerec.recognition import neighbors
 
 COPY_DISTANCE = 0.003  # one minus the correlation of two thumbnails, under which one is a copy of the other
 

@@ -8,20 +8,21 @@ from typing import Unpack
 import numpy as np
 
 from facerec.arrays import Array, Size
-from facerec.calibration import calibrate, threshold_at
-from facerec.errors import FacerecError, listed, log
+from facerec.errors import FacerecError
 from facerec.evaluation.dataset import Dataset, datasets
 from facerec.evaluation.folds import Split, splits, stranger_splits
 from facerec.evaluation.robustness import CHANGES, changed
 from facerec.evaluation.scores import Answers, Curves, Evaluation
 from facerec.evaluation.sweep import sweep
+from facerec.extraction.reading import ReadOptions
+from facerec.features.methods import DEFAULT_METHOD
 from facerec.files import Paths, as_strings
-from facerec.methods import DEFAULT_METHOD
-from facerec.reading import ReadOptions
-from facerec.recognizer import Votes, decompose, learn
-from facerec.settings import Settings
-from facerec.subspace import pca, shortened
-from facerec.training import check_components
+from facerec.model.learning import check_components
+from facerec.notices import listed, log
+from facerec.recognition.calibration import calibrate, threshold_at
+from facerec.recognition.pca import pca, shortened
+from facerec.recognition.recognizer import Votes, decompose, learn
+from facerec.recognition.settings import Settings
 
 ENOUGH_STRANGERS = 200  # pictures; each further fifth of the people costs another training
 CURVE_COMPONENTS, CURVE_K = (1, 2, 5, 10, 20, 50, 100, 200, 500), (1, 3, 5, 7, 9)

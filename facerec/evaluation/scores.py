@@ -10,7 +10,7 @@ import numpy as np
 from facerec.arrays import Array
 from facerec.evaluation.dataset import Dataset
 from facerec.evaluation.sweep import Trial
-from facerec.settings import Settings
+from facerec.recognition.settings import Settings
 
 
 class PersonScore(NamedTuple):

@@ -8,12 +8,12 @@ from typing import NamedTuple, Unpack
 from facerec.arrays import Size
 from facerec.evaluation.dataset import Dataset, datasets
 from facerec.evaluation.folds import Split, splits
+from facerec.extraction.reading import ReadOptions
+from facerec.features.methods import CLASSICAL
 from facerec.files import Paths, as_strings
-from facerec.methods import CLASSICAL
-from facerec.reading import ReadOptions
-from facerec.recognizer import decompose, learn
-from facerec.settings import Settings
-from facerec.subspace import shortened
+from facerec.recognition.pca import shortened
+from facerec.recognition.recognizer import decompose, learn
+from facerec.recognition.settings import Settings
 
 TUNED_COMPONENTS, TUNED_K = (25, 50, 100, 200, 500), (1, 3, 5)
 

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from facerec.arrays import Array
-from facerec.features.gradients import blurred, direction_planes, pooled, standard_size, with_mirror_image
+from facerec.features.gradients import direction_planes, standard_size, with_mirror_image
+from facerec.filters import blurred, pooled
 
 AREA, DIRECTIONS = 5200, 16
 COARSE_CELL, FINE_CELL, COARSE_WEIGHT = 12, 4.5, 0.85

@@ -3,7 +3,7 @@
 import numpy as np
 
 from facerec.arrays import Array, unit_rows
-from facerec.deep.files import NetworkFile
+from facerec.networks.published import NetworkFile
 
 SIZE = 112, 112
 # Where the network expects the landmarks. Its makers count from pixel centres, hence the half pixel.
@@ -14,7 +14,7 @@ LANDMARKS = np.array(
 
 def sface(faces: Array, network: NetworkFile) -> Array:
     """Aligned RGB faces (n, 112, 112, 3) -> unit vectors (n, 128)."""
-    from facerec.deep import runtime
+    from facerec.networks import runtime
 
     (embeddings,) = runtime.run(network, faces).values()
     return unit_rows(embeddings)

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from facerec.arrays import Array, unit_rows
-from facerec.features.gradients import blurred, direction_planes, pooled, standard_size, with_mirror_image
+from facerec.features.gradients import direction_planes, standard_size, with_mirror_image
+from facerec.filters import blurred, pooled
 
 AREA, CELL, DIRECTIONS = 5200, 4, 8
 

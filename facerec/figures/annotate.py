@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
+from facerec.api.results import Classification, Detection
 from facerec.figures.text import drawable, font
-from facerec.jobs.results import Classification, Detection
-from facerec.pictures import Picture
+from facerec.inputs.pictures import Picture
 
 NAMED, UNKNOWN = (0, 125, 60), (200, 60, 0)
 LEAST_SIDE = 320  # a smaller picture is enlarged, so that its names can be read

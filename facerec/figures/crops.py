@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from facerec.api.results import Result
 from facerec.geometry import Sampler, to_pixels
-from facerec.jobs.results import Result
-from facerec.pictures import Picture
+from facerec.inputs.pictures import Picture
 
 
 def cropped(path: str, results: Sequence[Result], grow: float = 1.0, largest: int = 2000) -> list[Image.Image]:

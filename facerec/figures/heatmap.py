@@ -4,7 +4,7 @@ from PIL import Image, ImageChops, ImageOps
 
 from facerec.detection.search import Search
 from facerec.figures.sheets import grey_image
-from facerec.pictures import Picture
+from facerec.inputs.pictures import Picture
 
 LONGEST = 1600
 

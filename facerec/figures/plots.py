@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from facerec.arrays import Array
-from facerec.errors import require
+from facerec.extras import require
 from facerec.figures.text import drawable
-from facerec.model import Model
-from facerec.subspace import Subspace
+from facerec.model.model import Model
+from facerec.recognition.pca import Subspace
 
 if TYPE_CHECKING:
     from facerec.evaluation.scores import Evaluation

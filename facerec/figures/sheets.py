@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from facerec.arrays import Array
 from facerec.figures.text import font
 from facerec.geometry import to_pixels
-from facerec.subspace import Subspace
+from facerec.recognition.pca import Subspace
 
 GAP, CAPTION, NARROWEST = 4, 18, 80
 EIGENFACES_SHOWN = 23

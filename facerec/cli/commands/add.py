@@ -4,8 +4,8 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
-from facerec.errors import count, listed, log
-from facerec.model import Model
+from facerec.model.model import Model
+from facerec.notices import count, listed, log
 
 
 @click.command()

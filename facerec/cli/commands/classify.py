@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 import facerec
+from facerec.api.results import Classification
 from facerec.cli import options
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows, rounded
-from facerec.jobs.results import Classification
 
 FIELDS = "path", "status", "label", "nearest", "distance", "threshold", *BOX
 

@@ -7,16 +7,17 @@ import click
 from PIL import Image, ImageOps
 
 import facerec
+from facerec.api.results import Grouping
 from facerec.cli import options
 from facerec.cli.destinations import save_picture
 from facerec.cli.rows import BOX, fields, print_rows
-from facerec.errors import FacerecError, count, log
+from facerec.errors import FacerecError
+from facerec.features.methods import DEFAULT_METHOD, METHODS
 from facerec.figures.crops import cropped
 from facerec.figures.sheets import sheet
-from facerec.grouping import ALGORITHMS
-from facerec.jobs.results import Grouping
-from facerec.methods import DEFAULT_METHOD, METHODS
-from facerec.sources.walk import CONTACT_SHEET
+from facerec.inputs.walk import CONTACT_SHEET
+from facerec.notices import count, log
+from facerec.recognition.clustering import ALGORITHMS
 
 FIELDS = "path", "status", "group", *BOX
 MARGIN, LARGEST_CROP = 1.9, 400  # enough about a face for a detector to find it again

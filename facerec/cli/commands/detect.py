@@ -3,13 +3,13 @@ from typing import Any, cast
 import click
 
 import facerec
+from facerec.api.finding import LANDMARKS, MODEL_DETECTORS, search_for
+from facerec.api.results import Detection
 from facerec.cli import options
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
-from facerec.jobs.finding import LANDMARKS, MODEL_DETECTORS, search_for
-from facerec.jobs.results import Detection
-from facerec.reading import ReadOptions
+from facerec.extraction.reading import ReadOptions
 
 FIELDS = "path", "status", *BOX, "score", "angle"
 POINTS = [f"{name}_{axis}" for name in LANDMARKS for axis in "xy"]

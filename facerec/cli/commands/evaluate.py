@@ -9,11 +9,12 @@ from facerec.cli.destinations import check_output
 from facerec.cli.formats import FORMATS, Row, flattened, whole_table
 from facerec.cli.messages import say
 from facerec.cli.rows import rounded
-from facerec.errors import count, log, require
 from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import details, overview
+from facerec.extras import require
+from facerec.features.methods import CLASSICAL, DEFAULT_METHOD, METHODS
 from facerec.files import replacing
-from facerec.methods import CLASSICAL, DEFAULT_METHOD, METHODS
+from facerec.notices import count, log
 
 SHOWN = 20  # rows of each list in a table
 

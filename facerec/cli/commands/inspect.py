@@ -9,8 +9,9 @@ from facerec.cli import options
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import FORMATS, text, whole_table
 from facerec.cli.rows import rounded
-from facerec.errors import FacerecError, log
-from facerec.model import Model
+from facerec.errors import FacerecError
+from facerec.model.model import Model
+from facerec.notices import log
 
 
 @click.command()

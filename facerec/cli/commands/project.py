@@ -5,15 +5,15 @@ import click
 import numpy as np
 
 import facerec
+from facerec.api.projecting import SPACES, dimensions
+from facerec.api.results import Projection
 from facerec.cli import options
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import Row
 from facerec.cli.messages import say
 from facerec.cli.rows import BOX, fields, print_rows
-from facerec.errors import count, log
 from facerec.files import replacing
-from facerec.jobs.projecting import SPACES, dimensions
-from facerec.jobs.results import Projection
+from facerec.notices import count, log
 
 FIELDS = "path", "status", "residual"
 

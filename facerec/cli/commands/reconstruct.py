@@ -3,12 +3,12 @@ from typing import Any
 import click
 
 import facerec
+from facerec.api.results import Reconstruction
 from facerec.cli import options
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
 from facerec.figures.sheets import grey_image, sheet
-from facerec.jobs.results import Reconstruction
 
 FIELDS = "path", "status", "components", "rmse"
 

@@ -2,7 +2,7 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
-from facerec.errors import listed, log
+from facerec.notices import listed, log
 
 
 @click.command()

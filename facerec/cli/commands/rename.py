@@ -2,7 +2,7 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
-from facerec.errors import log
+from facerec.notices import log
 
 
 @click.command()

@@ -7,8 +7,8 @@ import facerec
 from facerec.cli import options, summaries
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import whole_table
-from facerec.errors import count, listed, log
-from facerec.methods import DEFAULT_METHOD, METHODS
+from facerec.features.methods import DEFAULT_METHOD, METHODS
+from facerec.notices import count, listed, log
 
 
 @click.command()

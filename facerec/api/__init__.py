@@ -1,0 +1,1 @@
+"""What `import facerec` offers: a file for each command."""

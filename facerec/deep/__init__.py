@@ -1,1 +1,0 @@
-"""The two neural networks: finding their files, and running them."""

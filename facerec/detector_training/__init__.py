@@ -1,1 +1,0 @@
-"""Rebuilds the built-in detector's weights. Needs PyTorch and the `deep` extra, unlike the detector itself."""

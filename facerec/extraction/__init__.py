@@ -1,0 +1,1 @@
+"""From a picture to a record for each of its faces."""

@@ -1,0 +1,1 @@
+"""Pictures, from files or memory, and who they show."""

@@ -1,1 +1,0 @@
-"""The work behind each command, as functions that `import facerec` offers."""

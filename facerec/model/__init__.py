@@ -1,0 +1,1 @@
+"""A trained model, how its gallery is filled, and how it is learned."""

@@ -1,0 +1,1 @@
+"""Ordered work on threads, processes or a Dask cluster."""

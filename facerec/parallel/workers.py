@@ -1,0 +1,121 @@
+"""Running per-picture work in order: here, in local workers, or on a Dask cluster."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+
+from facerec.parallel.blas import one_thread
+from facerec.parallel.cores import usable_cores
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from facerec.parallel.executors import Pool
+
+T = TypeVar("T")
+# Takes paths, and the folder that they are relative to. It must be picklable.
+Work: TypeAlias = Callable[[list[str], str], list[T]]
+
+WORTH_WORKERS = 0.2  # seconds of work left; less does not repay starting them
+BATCH = 16  # pictures
+LOOK_AHEAD = 48  # batches
+BATCH_BYTES = 12_000  # a file this large counts as one picture toward a batch, and a larger one as more
+
+
+class Workers(NamedTuple):
+    jobs: int | None = None  # None: the cores that this process may use
+    scheduler: str | None = None
+    progress: Callable[[int, int | None], None] | None = None  # called with (pictures done, pictures in all)
+
+    def map(
+        self, work: Work[T], paths: Iterable[str | None], batch: int = BATCH, threads: bool = False
+    ) -> Iterator[list[T]]:
+        """The results for `paths`, a batch at a time, in order. A None among them asks for all results so far.
+
+        `threads` suits work that releases the interpreter's lock. The batches do not depend on the number of workers,
+        so neither does any rounding.
+        """
+        done, total = 0, len(paths) if isinstance(paths, list) else None
+        for results in self._run(partial(_alone, work, os.getcwd()), _batches(paths, batch), threads):
+            done += len(results)
+            if self.progress:
+                self.progress(done, total)
+            yield results
+
+    def _run(self, job: Callable[[list[str]], T], batches: Iterator[list[str]], threads: bool) -> Iterator[T]:
+        jobs = self.jobs or usable_cores()
+        ahead: deque[list[str]] = deque()
+        pending: deque[Future[T]] = deque()
+        pool: Pool | None = None
+        seconds: list[float] = []  # for each picture, in the latest batches done here
+        with ExitStack() as stack:
+            while True:
+                if not ahead or (ahead[-1] and seconds):
+                    _extend(ahead, batches, LOOK_AHEAD if seconds or pool else 4)
+                if not ahead:
+                    break
+                left = sum(map(len, ahead))
+                if pool is None and (self.scheduler or (jobs > 1 and _worth_workers(seconds, left, threads))):
+                    from facerec.parallel import executors
+
+                    pool = stack.enter_context(executors.start(jobs, self.scheduler, threads))
+                batch = ahead.popleft()
+                if not batch:
+                    while pool and pending:
+                        yield pool.result(pending.popleft())
+                elif pool is None:
+                    start = time.perf_counter()
+                    result = job(batch)
+                    seconds = [*seconds[-2:], (time.perf_counter() - start) / len(batch)]
+                    yield result
+                else:
+                    pending.append(pool.submit(job, batch, following=len(ahead)))
+                    while pending and (pending[0].done() or len(pending) > pool.backlog):
+                        yield pool.result(pending.popleft())
+            while pool and pending:
+                yield pool.result(pending.popleft())
+
+
+def _worth_workers(seconds: list[float], left: int, threads: bool) -> bool:
+    if left < 3:
+        return False
+    # The first batch also pays for imports, so it decides alone only when it was very slow.
+    return threads or (
+        bool(seconds) and (len(seconds) > 1 or seconds[0] > 0.15) and min(seconds) * left > WORTH_WORKERS
+    )
+
+
+def _alone(work: Work[T], folder: str, paths: list[str]) -> list[T]:
+    with one_thread():
+        return work(paths, folder)
+
+
+def _extend(ahead: deque[list[str]], batches: Iterator[list[str]], length: int) -> None:
+    for batch in islice(batches, max(length - len(ahead), 0)):
+        ahead.append(batch)
+        if not batch:
+            return
+
+
+def _batches(paths: Iterable[str | None], most: int) -> Iterator[list[str]]:
+    """Batches that start small, so that the first results come at once. An empty one stands for each None."""
+    batch: list[str] = []
+    weight, limit = 0.0, 1
+    for path in paths:
+        if path is not None:
+            batch.append(path)
+            weight += 1
+            with suppress(OSError, ValueError):
+                weight += max(os.path.getsize(path) / BATCH_BYTES - 1, 0)
+        if batch and (path is None or weight >= limit):
+            yield batch
+            batch, weight, limit = [], 0, min(limit * 4, most)
+        if path is None:
+            yield []
+    if batch:
+        yield batch

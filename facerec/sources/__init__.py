@@ -1,1 +1,0 @@
-"""Finding pictures, and who they show."""

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped weights. Needs PyTorch and the `deep` extra, unlike facerec itself."""
