@@ -10,9 +10,9 @@ import facerec
 from benchmarks import detection, strangers
 from benchmarks.data import divided, folder_of, light_angle, markdown, only, people_in
 from benchmarks.processes import has_networks, output, peer
-from facerec.api.results import R
+from facerec.api.rows import R
 from facerec.evaluation.robustness import CHANGES
-from facerec.features.methods import CLASSICAL, METHODS
+from facerec.features.methods import BUILT_IN, METHODS
 from facerec.model.model import Model
 from facerec.recognition.clustering import ALGORITHMS
 
@@ -21,10 +21,10 @@ PEERS = "scikit-learn SVM", "OpenCV Eigen", "OpenCV Fisher", "OpenCV LBPH"
 
 def central(rows: list[R]) -> list[R]:
     """For each picture, the row of the face nearest its middle."""
-    best: dict[str, tuple[float, R]] = {}
+    best: dict[int, tuple[float, R]] = {}
     for row in rows:
-        offset = abs(row.face.centre - complex(*Image.open(row.path).size) / 2) if row.face else 0
-        best[row.path] = min(best.get(row.path, (offset, row)), (offset, row), key=lambda each: each[0])
+        offset = abs(row.geometry.centre - complex(*Image.open(str(row.path)).size) / 2) if row.geometry else 0
+        best[row.index] = min(best.get(row.index, (offset, row)), (offset, row), key=lambda each: each[0])
     return [row for _, row in best.values()]
 
 
@@ -32,7 +32,8 @@ def errors(model: Model, test: str) -> str:
     """A picture in which no face is found counts as an error."""
     rows = central(list(facerec.classify(model, test)))
     wrong, named = (
-        np.mean([getattr(row, field) == Path(row.path).parent.name for row in rows]) for field in ("nearest", "label")
+        np.mean([getattr(row, field) == Path(str(row.path)).parent.name for row in rows])
+        for field in ("nearest", "label")
     )
     return f"{100 - 100 * wrong:.1f} ({100 * named:.0f})"
 
@@ -75,9 +76,9 @@ def additions(data: Path, scratch: Path) -> str:
         parts = only(train, (name for name in train if name not in late)), only(train, late), only(test, late)
         first, later, pictures = (folder_of(part, scratch / f"{turn}-{n}", crop=True) for n, part in enumerate(parts))
         added, retrained = facerec.add(facerec.train(first).model, later).model, facerec.train([first, later]).model
-        assert added.unseen
+        assert added.added_since_pca
         rows = zip(facerec.classify(added, pictures), facerec.classify(retrained, pictures), strict=True)
-        right += [[row.nearest == Path(row.path).parent.name for row in pair] for pair in rows]
+        right += [[row.nearest == Path(str(row.path)).parent.name for row in pair] for pair in rows]
     shares, total = 100 * np.mean(right, axis=0), sum(map(len, train.values()))
     return f"{total:,} LFW crops, {len(right)} tests: added later {shares[0]:.1f}% right, retrained {shares[1]:.1f}%.\n"
 
@@ -88,7 +89,7 @@ def clustering(data: Path, methods: list[str]) -> str:
     def index(method: str, algorithm: str, people: int | None = None) -> str:
         rows = central(facerec.cluster(data / "snapshots", method, algorithm=algorithm, people=people))
         groups = [row.group or -number for number, row in enumerate(rows)]
-        return f"{adjusted_rand_score([Path(row.path).parent.name for row in rows], groups):.3f}"
+        return f"{adjusted_rand_score([Path(str(row.path)).parent.name for row in rows], groups):.3f}"
 
     count = len(people_in(data / "snapshots"))
     rows = (
@@ -104,7 +105,7 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
         yield "Accuracy needs the public face sets; docs/accuracy.md says how to lay them out.\n"
         return
     methods, orl, pairs = (
-        list(METHODS if has_networks() else CLASSICAL),
+        list(METHODS if has_networks() else BUILT_IN),
         people_in(data / "orl"),
         people_in(data / "lfw", 2, 2),
     )

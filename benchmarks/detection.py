@@ -41,9 +41,9 @@ def scored(folder: Path, found: list[Found]) -> list[str]:
 def ours(folder: Path, detector: str, any_angle: bool) -> list[Found]:
     rows = facerec.detect(folder / "images", detector=detector, any_angle=any_angle)
     return [
-        (row.path, [float(v or 0) for v in row.box or ()], np.asarray(row.face.landmarks)[:2])
+        (str(row.path), [float(v or 0) for v in row.box or ()], np.asarray(row.geometry.landmarks)[:2])
         for row in rows
-        if row.face
+        if row.geometry
     ]
 
 

@@ -11,20 +11,17 @@ from benchmarks.thresholds import draw, face_sets
 from facerec.arrays import Array
 from facerec.evaluation.dataset import Dataset, datasets, rows_of
 from facerec.features.methods import METHODS
-from facerec.recognition.calibration import calibrate, threshold_at
-from facerec.recognition.recognizer import decompose, learn
+from facerec.inputs.labelled import find_labelled
+from facerec.recognition.recognizer import Bar, Recognizer
 from facerec.recognition.settings import Settings
 
 ASKED = 0.01, 0.05
 
 
 def accepted(data: Dataset, train: Array, strangers: Array) -> list[float]:
-    settings, people = Settings(data.method), data.people[train]
-    decomposition = decompose(data.features[train], people, settings)
-    recognizer = learn(decomposition, people, settings)
-    thresholds = calibrate(decomposition, recognizer, settings).thresholds
-    votes = recognizer.vote(recognizer.space.locate(data.features[strangers]), 1)
-    return [float(np.mean(votes.distances <= threshold_at(thresholds, rate))) for rate in ASKED]
+    recognizer = Recognizer.fit(data.features[train], data.people[train], Settings(data.method))
+    features, blank = data.features[strangers], data.blank[strangers]
+    return [float(recognizer.predict(features, blank, Bar(rate)).named.mean()) for rate in ASKED]
 
 
 def table(folder: Path, methods: list[str]) -> str:
@@ -39,7 +36,7 @@ def table(folder: Path, methods: list[str]) -> str:
             )
     with tempfile.TemporaryDirectory() as scratch:
         source = folder_of(people_in(folder / "lfw", most=2), Path(scratch))
-        for data in datasets([source], [], methods, None, False, {}):
+        for data in datasets([find_labelled(source)], methods, None, False, {}):
             everyone = rows_of(data.people)
             shuffled = [everyone[index] for index in random.permutation(len(everyone))]
             rates[data.method, 1000].append(

@@ -18,10 +18,13 @@ from benchmarks.data import folder_of, people_in
 from facerec.arrays import Array
 from facerec.evaluation.dataset import Dataset, datasets, rows_of
 from facerec.features.methods import METHODS
-from facerec.recognition.calibration import LEAST_PEOPLE, RATES, scale_of, tail_quantiles
+from facerec.inputs.labelled import find_labelled
+from facerec.recognition.calibration import LEAST_PEOPLE, scale_of
 from facerec.recognition.neighbors import METRICS
-from facerec.recognition.recognizer import decompose, learn
+from facerec.recognition.recognizer import Recognizer
 from facerec.recognition.settings import Settings
+from facerec.recognition.space import decompose
+from facerec.recognition.thresholds import RATES, tail_quantiles
 
 GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, LEAST_PEOPLE - 1), (1, 6)
 WORST = 3
@@ -38,7 +41,7 @@ def face_sets(data: Path, methods: list[str]) -> Iterator[tuple[str, Dataset]]:
             "snapshots": data / "snapshots",
         }.items():
             suited = [method for method in methods if (method, name) != ("deep", "Yale B")]  # too dark to find faces in
-            yield from ((name, each) for each in datasets([str(source)], [], suited, None, False, {}))
+            yield from ((name, each) for each in datasets([find_labelled(str(source))], suited, None, False, {}))
 
 
 def draw(data: Dataset, people: int, pictures: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -60,10 +63,10 @@ def stranger_distances(data: Dataset, people: int, pictures: int) -> dict[str, l
         decomposition = decompose(data.features[train], data.people[train], settings)
         projected = None
         for metric in METRICS:
-            recognizer = learn(decomposition, data.people[train], replace(settings, metric=metric))
-            projected = recognizer.space.project(data.features[strangers]) if projected is None else projected
-            votes = recognizer.vote(recognizer.space.place(projected), 1)
-            distances[metric].append(votes.distances / scale_of(decomposition, recognizer))
+            index = Recognizer.fit(decomposition, data.people[train], replace(settings, metric=metric)).index
+            projected = index.space.project(data.features[strangers]) if projected is None else projected
+            votes = index.vote(index.space.place(projected), 1)
+            distances[metric].append(votes.distances / scale_of(decomposition, index))
     return distances
 
 

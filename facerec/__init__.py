@@ -11,41 +11,38 @@ from typing import TYPE_CHECKING, Any
 from facerec.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from facerec.api.clustering import cluster as cluster
-    from facerec.api.compressing import compress as compress
-    from facerec.api.finding import detect as detect
-    from facerec.api.gallery import add as add
-    from facerec.api.gallery import remove as remove
-    from facerec.api.gallery import rename as rename
-    from facerec.api.gallery import train as train
-    from facerec.api.naming import classify as classify
-    from facerec.api.naming import verify as verify
-    from facerec.api.projecting import project as project
-    from facerec.api.projecting import reconstruct as reconstruct
+    from facerec.api.add import add as add
+    from facerec.api.classify import classify as classify
+    from facerec.api.cluster import cluster as cluster
+    from facerec.api.compress import compress as compress
+    from facerec.api.detect import detect as detect
+    from facerec.api.estimator import FaceClassifier as FaceClassifier
+    from facerec.api.evaluate import evaluate as evaluate
+    from facerec.api.inspect import inspect as inspect
+    from facerec.api.project import project as project
+    from facerec.api.reconstruct import reconstruct as reconstruct
+    from facerec.api.remove import remove as remove
+    from facerec.api.rename import rename as rename
+    from facerec.api.storage import edit as edit
+    from facerec.api.storage import load as load
+    from facerec.api.storage import save as save
+    from facerec.api.train import train as train
+    from facerec.api.tune import tune as tune
+    from facerec.api.verify import verify as verify
     from facerec.errors import FacerecError as FacerecError
-    from facerec.evaluation.run import evaluate as evaluate
-    from facerec.evaluation.sweep import tune as tune
     from facerec.model.model import Model as Model
-    from facerec.model.storage.file import edit as edit
-    from facerec.model.storage.file import load as load
-    from facerec.model.storage.file import save as save
 else:
     # Each name is imported on first use, so that a command pays only for its own.
-    _MODULES = {
-        "errors": "FacerecError",
-        "evaluation.run": "evaluate",
-        "evaluation.sweep": "tune",
-        "api.clustering": "cluster",
-        "api.compressing": "compress",
-        "api.finding": "detect",
-        "api.gallery": "add remove rename train",
-        "api.naming": "classify verify",
-        "api.projecting": "project reconstruct",
-        "model.model": "Model",
-        "model.storage.file": "edit load save",
+    _COMMANDS = (
+        "add classify cluster compress detect evaluate inspect project reconstruct remove rename train tune verify"
+    )
+    _HOMES = {name: f"api.{name}" for name in _COMMANDS.split()} | {
+        **dict.fromkeys(("edit", "load", "save"), "api.storage"),
+        "FaceClassifier": "api.estimator",
+        "FacerecError": "errors",
+        "Model": "model.model",
     }
-    _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
-    __all__ = sorted(_HOMES)
+    __all__ = sorted(_HOMES.keys() - {"FaceClassifier"})  # `import *` must work without scikit-learn
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
@@ -53,4 +50,4 @@ else:
         return getattr(import_module(f"facerec.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*_HOMES, "__version__"]

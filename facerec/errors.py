@@ -5,6 +5,10 @@ class FacerecError(Exception):
     """Something that the user can put right. The message names the file or value, and the remedy."""
 
 
+class WrongTypeError(FacerecError, TypeError):
+    """A Python call was given a keyword that it does not take, or a value of the wrong type."""
+
+
 class PictureError(FacerecError):
     """One picture cannot be used; the others still can."""
 

@@ -4,18 +4,13 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
 
 from facerec.errors import FacerecError
 
 Path: TypeAlias = str | os.PathLike[str]
-Paths: TypeAlias = Path | Iterable[Path]
-
-
-def as_strings(paths: Paths) -> Iterator[str]:
-    return (os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 @contextmanager

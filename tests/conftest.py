@@ -5,8 +5,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
 import facerec
 from facerec.cli.app import run
@@ -109,3 +111,14 @@ def copy_people(folder, *names, source=TRAIN):
 
 def pictures(folder):
     return sorted(Path(folder).glob("*/*"))
+
+
+def made_up(folder, people, numbers):
+    """Even blends of four sample people each, so that a model of them holds no real person's embedding."""
+    real = sorted(TRAIN.iterdir())
+    for person in people:
+        for number in numbers:
+            blend = np.mean([Image.open(real[(person + step) % 10] / f"{number}.pgm") for step in (0, 1, 3, 7)], axis=0)
+            Path(folder, f"p{person}").mkdir(parents=True, exist_ok=True)
+            Image.fromarray(blend.round().astype(np.uint8)).save(Path(folder, f"p{person}", f"{number}.png"))
+    return folder

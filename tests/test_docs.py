@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, SAMPLES
 from reference import reference
 
-from facerec.model.storage.file import ARRAYS
+from facerec.model.storage.shapes import ARRAYS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import sys
 import warnings
 from importlib import import_module
@@ -11,7 +10,6 @@ import click
 
 from facerec import __version__
 from facerec.cli.messages import MessageHandler, say
-from facerec.errors import FacerecError
 from facerec.notices import log
 
 COMMANDS = {
@@ -29,7 +27,6 @@ COMMANDS = {
     "cluster": "Group the faces in unlabelled photos by person.",
     "compress": "Write the best low-rank approximation of a picture.",
 }
-CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
 class Commands(click.Group):
@@ -48,30 +45,6 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
-
-    def invoke(self, ctx: click.Context) -> int:
-        try:
-            status = super().invoke(ctx) or 0
-            sys.stdout.flush()
-            return status
-        except BrokenPipeError:
-            _discard_output()
-            return CLOSED_PIPE
-        except FacerecError as error:
-            message = str(error)
-        except MemoryError:
-            message = "there is not enough memory. Try fewer --jobs, or a smaller --size."
-        except OSError as error:
-            message = f"{error.filename or 'cannot write the results'}: {error.strerror or error}"
-            _discard_output()
-        for line in f"Error: {message}".split("\n"):
-            say(line)
-        return 2 if ctx.invoked_subcommand == "verify" else 1
-
-
-def _discard_output() -> None:
-    """Otherwise Python tries again to write what is left as it exits, and complains."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -8,8 +8,8 @@ from PIL import Image
 
 from facerec.errors import FacerecError
 from facerec.files import replacing
-from facerec.inputs.pictures import SUFFIXES, is_picture
-from facerec.inputs.walk import find_pictures
+from facerec.inputs.decoding import SUFFIXES, is_picture
+from facerec.inputs.listing import list_pictures
 from facerec.model.storage.archive import is_model
 
 JPEG_SIDE = 65_500
@@ -30,7 +30,7 @@ class Destinations:
                 )
         if wanted:
             # All inputs must be known before anything is written, and an earlier run's output is not an input.
-            self.pictures = [path for path in find_pictures(arguments, passed_over=wanted) if path is not None]
+            self.pictures = [picture.name for picture in list_pictures(arguments, passed_over=wanted)]
             self._taken = {_key(path) for path in self.pictures}
 
     def save(self, image: Image.Image, folder: str, picture: str, ending: str) -> str:

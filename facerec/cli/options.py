@@ -4,7 +4,7 @@ import logging
 import math
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -12,16 +12,17 @@ import click
 
 from facerec.cli.formats import FORMATS
 from facerec.cli.messages import end_progress, show_progress
-from facerec.detection.search import LEAST_MIN_SIZE
+from facerec.detection.detectors import ALIGNING, DEFAULT_DETECTOR
+from facerec.detection.finder import LEAST_MIN_SIZE
 from facerec.errors import FacerecError
 from facerec.extraction.framing import check_size
-from facerec.extraction.reading import DETECTORS
+from facerec.extraction.options import MAX_JOBS
 from facerec.notices import log
 from facerec.recognition.neighbors import METRICS
-from facerec.recognition.settings import MAX_K
+from facerec.recognition.settings import MAX_K, Settings
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 FOLDER = click.Path(file_okay=False, readable=False)
 FILE = click.Path(dir_okay=False, readable=False)
 ANY_PATH = click.Path(readable=False)
@@ -73,7 +74,7 @@ def choice(*names: str) -> click.Choice[str]:
 
 
 def together(*decorators: Decorator) -> Decorator:
-    def apply(command: Command) -> Command:
+    def apply(command: Function) -> Function:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -91,7 +92,7 @@ def _quieten(ctx: click.Context, param: click.Parameter, value: bool) -> None:
         log.setLevel(logging.WARNING)
 
 
-def _with_progress(command: Command) -> Command:
+def _with_progress(command: Function) -> Function:
     @wraps(command)
     def run(**options: Any) -> Any:
         try:
@@ -103,10 +104,10 @@ def _with_progress(command: Command) -> Command:
     return run
 
 
-def detector(*more: str, default: str) -> Decorator:
+def detector(names: Iterable[str], default: str) -> Decorator:
     return together(
-        click.option("--detector", type=choice(*DETECTORS, *more), help=f"How faces are found.  [default: {default}]"),
-        click.option("--any-angle", is_flag=True, help="Search for faces at every orientation."),
+        click.option("--detector", type=choice(*names), help=f"How faces are found.  [default: {default}]"),
+        click.option("--any-angle", is_flag=True, help="FaceFinder for faces at every orientation."),
         click.option(
             "--min-size",
             type=click.IntRange(LEAST_MIN_SIZE, 100_000),
@@ -141,13 +142,15 @@ output_format = click.option(
     help="[default: table on a terminal, otherwise csv]",
 )
 workers = together(
-    click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to read with.  [default: all]"),
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Cores to read with.  [default: all]"
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Read the pictures on this Dask cluster."),
     quiet,
     _with_progress,
 )
-finding_as_the_model_does = together(faces("as the model was trained"), detector(default="the model's"))
-finding_afresh = together(faces("auto"), detector(default="deep for that method, otherwise template"))
+finding_as_the_model_does = together(faces("as the model was trained"), detector(ALIGNING, "the model's"))
+finding_afresh = together(faces("auto"), detector(ALIGNING, f"deep for that method, otherwise {DEFAULT_DETECTOR}"))
 _RATE = "The chance that a stranger is accepted."
 deciding = together(
     click.option("--false-accept", type=share("rate"), help=f"{_RATE}  [default: the model's]"),
@@ -156,9 +159,11 @@ deciding = together(
 learning = together(
     click.option("--components", type=click.IntRange(1), metavar="N", help="How many principal components to keep."),
     click.option("--variance", type=share("p"), help="Or keep the fewest that reach this share of the variance."),
-    click.option("-k", type=click.IntRange(1, MAX_K), metavar="N", help="How many neighbours vote.  [default: 1]"),
+    click.option(
+        "-k", type=click.IntRange(1, MAX_K), metavar="N", help=f"How many neighbours vote.  [default: {Settings.k}]"
+    ),
     click.option("--metric", type=choice(*METRICS), help="[default: the method's own]"),
-    click.option("--false-accept", type=share("rate"), default=0.01, show_default=True, help=_RATE),
+    click.option("--false-accept", type=share("rate"), default=Settings.false_accept, show_default=True, help=_RATE),
     click.option(
         "--size", type=Parsed("size", _size, "a size such as 92x112"), metavar="WxH", help="The size of a face."
     ),

@@ -4,9 +4,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 
-from facerec.api.results import R, Result
+from facerec.api.rows import R, Result
 from facerec.cli.formats import FORMATS, Row
 from facerec.cli.messages import say
+from facerec.inputs.pictures import Picture
 
 BOX = "x", "y", "width", "height"
 
@@ -34,13 +35,13 @@ def print_rows(results: Iterable[R], row_of: Callable[[R], Row], columns: Sequen
     return status
 
 
-def for_each_picture(results: Iterable[R], action: Callable[[str, list[R]], None] | None) -> Iterator[R]:
-    """Passes the results on, after `action` has had each readable picture's path and the rows of its faces."""
+def for_each_picture(results: Iterable[R], action: Callable[[Picture, list[R]], None] | None) -> Iterator[R]:
+    """Passes the results on, after `action` has had each readable picture and the rows of its faces."""
     if action is None:
         yield from results
         return
-    for path, grouped in groupby(results, key=lambda result: result.path):
+    for index, grouped in groupby(results, key=lambda result: result.index):
         rows = list(grouped)
-        if not rows[0].error:
-            action(path, [row for row in rows if row.status != "no_face"])
+        if (path := rows[0].path) and not rows[0].error:
+            action(Picture(index, path, path), [row for row in rows if row.status != "no_face"])
         yield from rows

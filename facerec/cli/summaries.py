@@ -9,7 +9,7 @@ POOR_ACCURACY, POOR_NAMING, MANY_PEOPLE = 0.85, 0.5, 20
 
 
 def gallery(model: Model) -> str:
-    return f"{count(len(model.names), 'person', 'people')}, {count(len(model.arrays['labels']), 'picture')}"
+    return f"{count(len(model.names), 'person', 'people')}, {count(len(model.gallery), 'picture')}"
 
 
 def say_pictures(report: Report) -> None:
@@ -28,7 +28,7 @@ def say_pictures(report: Report) -> None:
 
 def say_quality(model: Model) -> None:
     origin = "calibrated on held-out people"
-    if not model.calibration.from_gallery:
+    if not model.recognizer.calibration.from_gallery:
         origin = f"from figures measured for the method, since calibrating needs {LEAST_PEOPLE} people"
     log.info(
         "Threshold %.4g, to name %g%% of strangers: %s.", model.threshold(), 100 * model.settings.false_accept, origin
@@ -36,7 +36,7 @@ def say_quality(model: Model) -> None:
     if figures := model.held_out:
         tested, right, named = count(figures.pictures, "held-out picture"), 100 * figures.right, 100 * figures.named
         log.info("Of %s, %.0f%% were nearest the right person and %.0f%% got the name.", tested, right, named)
-    if model.settings.recipe.network:
+    if model.settings.traits.embeds:
         return
     if figures and (figures.right < POOR_ACCURACY or figures.named < POOR_NAMING):
         log.info("Those figures are poor. For faces, --method deep should do much better.")

@@ -18,6 +18,14 @@ class Response(NamedTuple):
     step: float
 
 
+class Examples(NamedTuple):
+    """What a model knows of how faces look."""
+
+    mean: Array  # (pixels,)
+    eigenfaces: Array  # (count, pixels)
+    faces: Array  # grey bytes (n, height, width)
+
+
 class Detector(Protocol):
     @property
     def smallest(self) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from facerec.arrays import Array, Size, blocks, squared_lengths, unit_rows
-from facerec.detection.base import Response, pyramid, without_overlaps
+from facerec.arrays import Array, blocks, squared_lengths, unit_rows
+from facerec.detection.base import Examples, Response, pyramid, without_overlaps
 from facerec.errors import FacerecError
 from facerec.filters import blurred, pooled
 from facerec.geometry import Face
@@ -33,8 +33,10 @@ class MatchingDetector:
     colour: bool = False
 
     @classmethod
-    def of(cls, mean: Array, eigenfaces: Array, size: Size, faces: Array, use_eigenfaces: bool) -> Self:
-        """The bar is lowered for a model whose own `faces` score low."""
+    def of(cls, examples: Examples, use_eigenfaces: bool) -> Self:
+        """The bar is lowered for a model whose own faces score low."""
+        mean, eigenfaces, faces = examples
+        size = faces.shape[2], faces.shape[1]
         if mean.std() * 255 < 1:
             raise FacerecError("the model's mean face is blank, so there is nothing to look for")
         scale = (WINDOW_AREA / (size[0] * size[1])) ** 0.5

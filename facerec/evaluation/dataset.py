@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from facerec.arrays import Array, Size
-from facerec.extraction.optics import choose_optics
-from facerec.extraction.reading import Reader, ReadOptions, in_grey, workers_for
+from facerec.extraction.extractor import FaceExtractor
+from facerec.extraction.options import ReadOptions, workers_for
+from facerec.extraction.plan import choose_plan
+from facerec.features.describer import Describer, in_grey
 from facerec.features.methods import METHODS
-from facerec.inputs.labelled import Labelled, find_labelled
+from facerec.inputs.labelled import Labelled
 from facerec.model.enrolment import Enrolment
-from facerec.networks.published import NetworkFile
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    method: str
-    network: NetworkFile | None
+    describer: Describer
     paths: list[str]
     names: list[str]
     people: Array
@@ -28,48 +28,56 @@ class Dataset:
     skipped: int
     skipped_tests: int  # those of them that came from the test source
 
+    @property
+    def method(self) -> str:
+        return self.describer.method
+
     @cached_property
     def faces(self) -> Array:
         return in_grey(self.pixels)
 
-    def describe(self, pixels: Array) -> Array:
-        recipe = METHODS[self.method]
-        return recipe.describe_many(pixels if recipe.colour else in_grey(pixels), self.network)
+    @cached_property
+    def blank(self) -> Array:
+        return self.describer.blank(self.faces)
 
 
 def datasets(
-    sources: list[str], tests: list[str], methods: list[str], size: Size | None, strict: bool, options: ReadOptions
+    parts: list[Labelled], methods: list[str], size: Size | None, strict: bool, options: ReadOptions
 ) -> Iterator[Dataset]:
-    """A dataset for each method. Those that frame faces alike share one reading of the pictures."""
-    parts = [find_labelled(sources)]
-    parts += [find_labelled(tests, parts[0].people)] if tests else []
-    read: dict[bool, Dataset] = {}
+    """A dataset for each method, of the training pictures and then any test pictures.
+
+    Methods that find and frame faces alike share one reading of the pictures.
+    """
+
+    def reading(method: str) -> object:
+        return METHODS[method].only_frame, METHODS[method].detector, METHODS[method].network
+
+    read: dict[object, Dataset] = {}
     for method in methods:
-        deep = bool(METHODS[method].network)
-        if deep in read:
-            other = replace(read[deep], method=method)
-            yield replace(other, features=other.describe(other.pixels))
+        if other := read.get(reading(method)):
+            describer = other.describer._replace(method=method)
+            yield replace(other, describer=describer, features=describer.describe_many(other.pixels))
         else:
-            colour = any(METHODS[each].colour for each in methods if bool(METHODS[each].network) == deep)
-            _, reader = choose_optics(parts[0].paths, method, size, options)
-            read[deep] = _read(parts, reader._replace(colour=colour), method, strict, options)
-            yield read[deep]
+            colour = any(METHODS[each].colour for each in methods if reading(each) == reading(method))
+            _, extractor = choose_plan(parts[0].pictures, method, size, options)
+            read[reading(method)] = _read(parts, replace(extractor, colour=colour), strict, options)
+            yield read[reading(method)]
 
 
-def _read(parts: list[Labelled], reader: Reader, method: str, strict: bool, options: ReadOptions) -> Dataset:
-    enrolled, reports = [], []
+def _read(parts: list[Labelled], extractor: FaceExtractor, strict: bool, options: ReadOptions) -> Dataset:
+    galleries, reports, describer = [], [], extractor.describer
+    assert describer
     for part in parts:
         enrolment = Enrolment(part, strict=strict)
-        enrolment.read(reader, workers_for(options))
+        enrolment.read(extractor, workers_for(options))
         enrolment.settle_crowded(None)  # choosing a face by its likeness to the others would flatter the result
-        enrolled.append(enrolment.finish())
+        galleries.append(enrolment.finish())
         reports.append(enrolment.report)
-    everyone = enrolled[0].joined(enrolled[1]) if len(parts) > 1 else enrolled[0]
-    names, people = everyone.numbered()
-    features = everyone.features if METHODS[method].features else in_grey(everyone.faces).reshape(len(people), -1)
+    everyone = galleries[0].joined(galleries[1]) if len(parts) > 1 else galleries[0]
+    features = everyone.features if describer.traits.features else describer.describe(everyone.faces)
     paths, skipped = [path for report in reports for path in report.used], [len(each.skipped) for each in reports]
-    counts = len(enrolled[0].labels), sum(skipped), sum(skipped[1:])
-    return Dataset(method, reader.network, paths, names, people, everyone.faces, features, *counts)
+    counts = len(galleries[0]), sum(skipped), sum(skipped[1:])
+    return Dataset(describer, paths, everyone.names, everyone.people, everyone.faces, features, *counts)
 
 
 def rows_of(people: Array) -> list[Array]:

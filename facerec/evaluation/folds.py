@@ -12,6 +12,7 @@ from facerec.filters import pooled
 from facerec.notices import count, log
 from facerec.recognition import neighbors
 
+FOLDS, SEED = 5, 0  # the defaults
 COPY_DISTANCE = 0.003  # one minus the correlation of two thumbnails, under which one is a copy of the other
 
 

@@ -3,61 +3,60 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from facerec.arrays import Array, Size, blocks
+from facerec.arrays import Array
+from facerec.detection.detectors import DEFAULT_DETECTOR
+from facerec.features import sface
+from facerec.features.base import Context, Frame
 from facerec.features.color import color
 from facerec.features.hog import hog
 from facerec.features.lbp import lbp
-from facerec.features.sface import sface
 from facerec.features.sift import sift
-from facerec.networks.published import SFACE, Network, NetworkFile
-from facerec.parallel.blas import one_thread
-from facerec.parallel.cores import usable_cores
+from facerec.networks.published import SFACE, Network
 
 
 class Method(NamedTuple):
-    features: Callable[..., Array] | None  # None: the grey pixels, so that faces are compared in face space
+    features: Callable[[Array, Context], Array] | None  # None: the grey pixels, which are compared in face space
     components: int | None  # the default for its PCA; None: the features are compared as they are
     shrinkage: float | None = None  # of its LDA; None: no LDA
     metric: str = "cosine"
-    colour: bool = False
-    network: Network | None = None  # its file is the features' second argument
-    needs_contrast: bool = True  # whether a picture of one colour shows nothing
+    colour: bool = False  # whether it sees faces in RGB
+    stored: bool = False  # whether a model keeps the features, and not only the grey faces that give them
+    width: int | None = None  # the number of features, if the size of a face does not change it
+    network: Network | None = None  # the published file that it runs, on onnxruntime
+    only_frame: Frame | None = None  # if set, every face is aligned to this, even a crop
+    detector: str = DEFAULT_DETECTOR
+    at_once: int = 8  # as many faces as stay in the cache
+    threads: bool = False  # whether its work releases the interpreter's lock
+    for_faces: bool = True  # False: it is for objects, and a picture of one colour is not blank to it
+    embeds: bool = False  # whether its features tell people apart as they are, with nothing learned from a gallery
+    group_limit: float = 0.8  # the mean cosine distance at which `cluster` stops joining groups
 
-    def describe(self, faces: Array, network: NetworkFile | None = None) -> Array:
-        """A row of features for each face of a stack."""
-        if self.features is None:
-            return faces.reshape(len(faces), -1)
-        extra = [network] if self.network else []
-        at_once = 2 if self.network else 8  # as many as stay in the cache
-        return np.concatenate([self.features(faces[block], *extra) for block in blocks(len(faces), at_once)])
 
-    def describe_many(self, faces: Array, network: NetworkFile | None = None) -> Array:
-        """The same, on all cores."""
-        if self.features is None or len(faces) <= 64:
-            return self.describe(faces, network)
-        from concurrent.futures import ThreadPoolExecutor
-
-        with one_thread(), ThreadPoolExecutor(usable_cores()) as pool:
-            return np.concatenate(
-                list(pool.map(lambda some: self.describe(faces[some], network), blocks(len(faces), 32)))
-            )
-
-    def width(self, size: Size) -> int:
-        """How many features a face of that size has."""
-        blank = np.zeros((1, size[1], size[0], *([3] if self.colour else [])), np.uint8)
-        return self.network.outputs if self.network else self.describe(blank).shape[1]
+def _of_pixels(features: Callable[[Array], Array]) -> Callable[[Array, Context], Array]:
+    return lambda faces, _: features(faces)
 
 
 METHODS = {
-    "hog": Method(hog, components=500, shrinkage=0.2),
+    "hog": Method(_of_pixels(hog), components=500, shrinkage=0.2),
     "eigenfaces": Method(None, components=100, metric="euclidean"),
     "fisherfaces": Method(None, components=300, shrinkage=0.1),
-    "lbp": Method(lbp, components=500, shrinkage=0.2),
-    "sift": Method(sift, components=500, shrinkage=0.2),
-    "color": Method(color, components=100, shrinkage=0.3, colour=True, needs_contrast=False),
-    "deep": Method(sface, components=None, colour=True, network=SFACE),
+    "lbp": Method(_of_pixels(lbp), components=500, shrinkage=0.2),
+    "sift": Method(_of_pixels(sift), components=500, shrinkage=0.2),
+    "color": Method(_of_pixels(color), components=100, shrinkage=0.3, colour=True, stored=True, for_faces=False),
+    "deep": Method(
+        sface.sface,
+        components=None,
+        colour=True,
+        stored=True,
+        width=sface.WIDTH,
+        network=SFACE,
+        only_frame=sface.FRAME,
+        detector="deep",
+        at_once=2,
+        threads=True,
+        embeds=True,
+        group_limit=0.62,
+    ),
 }
 DEFAULT_METHOD = "hog"
-CLASSICAL = tuple(name for name, method in METHODS.items() if not method.network)
+BUILT_IN = tuple(name for name, method in METHODS.items() if not method.network)

@@ -6,21 +6,20 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from facerec.api.results import Classification, Detection
+from facerec.api.rows import Classification, Detection
 from facerec.figures.text import drawable, font
-from facerec.inputs.pictures import Picture
+from facerec.inputs.decoding import OpenPicture
 
 NAMED, UNKNOWN = (0, 125, 60), (200, 60, 0)
 LEAST_SIDE = 320  # a smaller picture is enlarged, so that its names can be read
 
 
-def annotated(path: str, faces: Sequence[Classification | Detection]) -> Image.Image:
-    with Picture(path, colour=True) as picture:
-        zoom = math.ceil(LEAST_SIDE / max(picture.size))
-        image = picture.scaled(zoom).copy()
+def annotated(picture: OpenPicture, faces: Sequence[Classification | Detection]) -> Image.Image:
+    zoom = math.ceil(LEAST_SIDE / max(picture.size))
+    image = picture.scaled(zoom).copy()
     draw = ImageDraw.Draw(image)
     for result in faces:
-        face = result.face
+        face = result.geometry
         centre, half = complex(*image.size) / 2, complex(*image.size) / 2
         if face:
             centre, half = face.centre * zoom, complex(face.width, face.height) * zoom / 2

@@ -2,25 +2,22 @@
 
 from PIL import Image, ImageChops, ImageOps
 
-from facerec.detection.search import Search
+from facerec.detection.finder import FaceFinder
 from facerec.figures.sheets import grey_image
-from facerec.inputs.pictures import Picture
+from facerec.inputs.decoding import OpenPicture
 
 LONGEST = 1600
 
 
-def heat_map(path: str, search: Search) -> Image.Image:
+def heat_map(picture: OpenPicture, finder: FaceFinder) -> Image.Image:
     """Each place shows the best response, over all scales, to a face centred there: dark for none, yellow for most."""
-    with Picture(path, search.detector.colour) as picture:
-        scale = min(LONGEST / max(picture.size), 1)
-        backdrop = picture.scaled(scale).convert("L")
-        best = Image.new("L", backdrop.size)
-        for values, origin, step in search.responses(picture):
-            ratio = 1 / (scale * step)
-            inverse = ratio, 0, 0.5 - origin.real / step, 0, ratio, 0.5 - origin.imag / step
-            level = grey_image(values**2).transform(
-                best.size, Image.Transform.AFFINE, inverse, Image.Resampling.BILINEAR
-            )
-            best = ImageChops.lighter(best, level)
+    scale = min(LONGEST / max(picture.size), 1)
+    backdrop = picture.scaled(scale).convert("L")
+    best = Image.new("L", backdrop.size)
+    for values, origin, step in finder.responses(picture):
+        ratio = 1 / (scale * step)
+        inverse = ratio, 0, 0.5 - origin.real / step, 0, ratio, 0.5 - origin.imag / step
+        level = grey_image(values**2).transform(best.size, Image.Transform.AFFINE, inverse, Image.Resampling.BILINEAR)
+        best = ImageChops.lighter(best, level)
     heat = ImageOps.colorize(best, black="#000020", mid="#d0204a", white="#ffff60", midpoint=90, whitepoint=200)
     return Image.blend(backdrop.convert("RGB"), heat, 0.75)

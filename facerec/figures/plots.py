@@ -59,11 +59,11 @@ def cumulative_variance(space: Subspace) -> bytes:
 
 def gallery(model: Model) -> bytes:
     """The training faces on the first two eigenfaces. Those of the people with the most pictures are coloured."""
-    step = -(-len(model.arrays["labels"]) // POINTS_SHOWN)
-    faces, people = model.arrays["faces"][::step], model.arrays["labels"][::step]
+    step = -(-len(model.gallery) // POINTS_SHOWN)
+    faces, people = model.gallery.faces[::step], model.gallery.people[::step]
     points = np.pad(model.face_space.first(2).project(faces.reshape(len(faces), -1))[:, :-1], ((0, 0), (0, 2)))
     axes = _axes("The gallery in face space", "component 1", "component 2", (7.5, 5))
-    coloured = np.sort(np.argsort(-model.recognizer.counts, kind="stable")[:PEOPLE_COLOURED])
+    coloured = np.sort(np.argsort(-np.bincount(model.gallery.people), kind="stable")[:PEOPLE_COLOURED])
     axes.scatter(*points[~np.isin(people, coloured), :2].T, s=10, color="0.8")
     marks = [
         axes.scatter(*points[people == person, :2].T, s=26, color=f"C{index % 10}", marker="o^"[index // 10])

@@ -6,8 +6,8 @@ import os
 import re
 
 from facerec.errors import FacerecError
+from facerec.inputs.decoding import SUFFIXES
 from facerec.inputs.names import tidy
-from facerec.inputs.pictures import SUFFIXES
 
 MAX_BYTES = 500_000_000
 SEPARATORS = ",;\t|"

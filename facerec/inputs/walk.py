@@ -1,12 +1,10 @@
-"""The pictures that files, folders and standard input name."""
+"""The picture files below a folder."""
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 
-from facerec.errors import FacerecError
-from facerec.inputs.pictures import is_picture
+from facerec.inputs.decoding import is_picture
 
 CONTACT_SHEET = "contact-sheet.jpg"  # written by `cluster` into folders that are then trained on
 _CLUTTER = {"__macosx", "thumbs.db", "@eadir", CONTACT_SHEET}
@@ -55,32 +53,3 @@ def walk(folder: str, passed_over: Iterable[str] = ()) -> Iterator[str]:
 def _identity(folder: str) -> tuple[int, int]:
     status = os.stat(folder)
     return status.st_dev, status.st_ino
-
-
-def find_pictures(arguments: Iterable[str], passed_over: Iterable[str] = ()) -> Iterator[str | None]:
-    """The pictures of PICTURE arguments, lazily. None marks a moment at which standard input may keep us waiting."""
-    empty, found = [], False
-    for argument in arguments:
-        for path in _standard_input() if argument == "-" else [argument]:
-            if path is None or not os.path.isdir(path):
-                found = found or path is not None
-                yield path
-                continue
-            empty.append(path)
-            for picture in walk(path, passed_over):
-                found = True
-                yield picture
-    if empty and not found:
-        raise FacerecError(f"there are no pictures in {', '.join(empty[:3])}")
-
-
-def _standard_input() -> Iterator[str | None]:
-    """Paths, one to a line or ended by NUL as `find -print0` writes them."""
-    rest, separator = b"", b"\n"
-    while data := sys.stdin.buffer.read1(65536):  # type: ignore[union-attr]
-        separator = b"\0" if b"\0" in data else separator
-        *lines, rest = (rest + data).split(separator)
-        yield from (os.fsdecode(line.rstrip(b"\r")) for line in lines if line.strip())
-        yield None
-    if rest.strip():
-        yield os.fsdecode(rest.rstrip(b"\r"))

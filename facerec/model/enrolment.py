@@ -7,12 +7,15 @@ import numpy as np
 
 from facerec.arrays import Array
 from facerec.errors import FacerecError
-from facerec.extraction.reading import Reader, Seen, features_of
+from facerec.extraction.extractor import FaceExtractor
+from facerec.extraction.records import PictureRecord, features_of, pixels_of
+from facerec.extraction.subject import subject
 from facerec.inputs.labelled import Labelled
-from facerec.model.learning import Enrolled
+from facerec.model.gallery import Gallery
 from facerec.model.model import Model
 from facerec.notices import count, log
 from facerec.parallel.workers import Workers
+from facerec.recognition.recognizer import Bar
 
 MATCH_RATE = 0.05  # the false-accept rate for picking a person out of a group photo
 
@@ -32,86 +35,88 @@ class Enrolment:
     def __init__(self, labelled: Labelled, existing: Model | None = None, strict: bool = False) -> None:
         self.report, self._labelled, self._strict = Report(), labelled, strict
         self._labels: list[str] = []
+        self._sources: list[str] = []
         self._faces, self._features = np.empty(0), np.empty(0)
-        self._crowded: list[tuple[Seen, str]] = []
+        self._crowded: list[tuple[PictureRecord, str]] = []
         self._rows: dict[int, int] = {}  # of the faces taken here, by the hash of their pixels
         self._disputed: set[int] = set()  # rows whose picture has turned up under another name too
         self._owners: dict[int, str] = {}  # by the hash of a face's pixels
         self._known = set(existing.names if existing else [])
         if existing:
-            for face, person in zip(existing.arrays["faces"], existing.arrays["labels"].tolist(), strict=True):
-                self._owners[hash(face.tobytes())] = existing.names[person]
+            for face, label in zip(existing.gallery.faces, existing.gallery.labels, strict=True):
+                self._owners[hash(face.tobytes())] = label
         for reason in labelled.unlabelled:
             self._skip(reason)
 
-    def read(self, reader: Reader, workers: Workers) -> None:
-        batches = reader.read(self._labelled.paths, workers)
-        for seen, label in zip((seen for batch in batches for seen in batch), self._labelled.labels, strict=True):
-            if seen.error or not seen.faces:
-                self._skip(seen.error or f"{seen.path} shows no face that could be found")
-            elif len(seen.faces) > 1:
-                self._crowded.append((seen, label))
+    def read(self, extractor: FaceExtractor, workers: Workers) -> None:
+        pictures = (picture for batch in extractor.extract(self._labelled.pictures, workers) for picture in batch)
+        for picture, label in zip(pictures, self._labelled.labels, strict=True):
+            if picture.error or not picture.faces:
+                self._skip(picture.error or f"{picture.name} shows no face that could be found")
+            elif (index := subject([face.geometry for face in picture.faces], picture.size)) is None:
+                self._crowded.append((picture, label))
             else:
-                self._take(seen, 0, label)
+                self._take(picture, index, label)
 
-    def settle_crowded(self, provisional: Callable[[Enrolled], Model] | None) -> None:
+    def settle_crowded(self, provisional: Callable[[Gallery], Model] | None) -> None:
         """From each photo with no clear subject, take the one face that a model of the other pictures names so."""
         enrolled = self.enrolled
-        known = self._known.union(enrolled.labels)
+        known = self._known.union(enrolled.names)
         model = provisional(enrolled) if provisional and any(label in known for _, label in self._crowded) else None
-        for seen, label in self._crowded:
-            matches = _matching(model, seen, label) if model else []
+        for picture, label in self._crowded:
+            matches = _matching(model, picture, label) if model else []
             if len(matches) == 1:
-                self._take(seen, matches[0], label)
+                self._take(picture, matches[0], label)
             else:
-                self._skip(f"{seen.path} shows {len(seen.faces)} faces, and none is clearly {label}; crop it")
+                self._skip(f"{picture.name} shows {len(picture.faces)} faces, and none is clearly {label}; crop it")
         self._crowded = []
 
-    def finish(self) -> Enrolled:
+    def finish(self) -> Gallery:
         report, enrolled = self.report, self.enrolled
         report.used = [path for row, path in enumerate(report.used) if row not in self._disputed]
-        present = self._known.union(enrolled.labels)
+        present = self._known.union(enrolled.names)
         report.left_out = [name for name in self._labelled.people if name not in present]
         for name in report.left_out:
             self._complain(f"{name} has no usable picture", "Left out")
-        if not enrolled.labels and not (self._known and report.repeats):
-            raise FacerecError(f"none of the {count(len(self._labelled.paths), 'picture')} could be used")
+        if not enrolled and not (self._known and report.repeats):
+            raise FacerecError(f"none of the {count(len(self._labelled.pictures), 'picture')} could be used")
         return enrolled
 
     @property
-    def enrolled(self) -> Enrolled:
+    def enrolled(self) -> Gallery:
         rows = [row for row in range(len(self._labels)) if row not in self._disputed]
         chosen = rows if self._disputed else slice(len(rows))  # a slice copies nothing
         faces = self._faces[chosen]
         features = self._features[chosen] if self._features.size else faces.reshape(len(faces), -1 if rows else 0)
-        return Enrolled([self._labels[row] for row in rows], faces, features)
+        return Gallery.of([self._labels[row] for row in rows], [self._sources[row] for row in rows], faces, features)
 
-    def _take(self, seen: Seen, index: int, label: str) -> None:
-        face = seen.pixels[index]
+    def _take(self, picture: PictureRecord, index: int, label: str) -> None:
+        face = picture.faces[index].pixels
         if owner := self._owners.get(key := hash(face.tobytes())):
             if owner == label and self._rows.get(key) not in self._disputed:
-                self.report.repeats.append(seen.path)
+                self.report.repeats.append(picture.name)
             elif key in self._rows:
                 self._disputed.add(self._rows[key])
                 first = self.report.used[self._rows[key]]
-                self._skip(f"{seen.path} ({label}) and {first} ({owner}) are one picture, so neither is used")
+                self._skip(f"{picture.name} ({label}) and {first} ({owner}) are one picture, so neither is used")
             else:
-                self._skip(f"{seen.path} is labelled {label}, but the model has the same picture as {owner}")
+                self._skip(f"{picture.name} is labelled {label}, but the model has the same picture as {owner}")
             return
         row = len(self._labels)
         self._faces = self._stored(self._faces, row, face)
-        if seen.features:
-            self._features = self._stored(self._features, row, seen.features[index])
+        if (described := picture.faces[index].described) is not None:
+            self._features = self._stored(self._features, row, described)
         self._owners[key], self._rows[key] = label, row
         self._labels.append(label)
-        self.report.used.append(seen.path)
-        if seen.others or len(seen.faces) > 1:
-            self.report.chosen.append(seen.path)
+        self._sources.append(picture.path or "")
+        self.report.used.append(picture.name)
+        if len(picture.faces) > 1:
+            self.report.chosen.append(picture.name)
 
     def _stored(self, stack: Array, row: int, values: Array) -> Array:
         """Room for every picture is made at once; stacking a list at the end would need twice the memory."""
         if not row:
-            stack = np.empty((len(self._labelled.paths), *values.shape), values.dtype)
+            stack = np.empty((len(self._labelled.pictures), *values.shape), values.dtype)
         stack[row] = values
         return stack
 
@@ -125,7 +130,7 @@ class Enrolment:
         log.warning("%s: %s", outcome, reason)
 
 
-def _matching(model: Model, seen: Seen, label: str) -> list[int]:
-    votes = model.recognizer.vote(model.recognizer.space.locate(features_of([seen])), 1)
-    near = votes.accepted(model.threshold(MATCH_RATE))
-    return [index for index, person in enumerate(votes.people) if near[index] and model.names[person] == label]
+def _matching(model: Model, picture: PictureRecord, label: str) -> list[int]:
+    blank = model.plan.describer.blank(pixels_of(picture.faces))
+    answers = model.recognizer.predict(features_of(picture.faces), blank, Bar(MATCH_RATE))
+    return [index for index in np.flatnonzero(answers.named).tolist() if model.names[answers.people[index]] == label]

@@ -1,73 +1,77 @@
-"""A trained model: a few settings and named arrays, and the objects that those make up."""
+"""A trained model."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+
+import numpy as np
 
 from facerec.arrays import Array
-from facerec.extraction.optics import Optics
-from facerec.recognition.calibration import Calibration, HeldOut, threshold_at
+from facerec.extraction.plan import ExtractionPlan
+from facerec.lazy import HasLazyFields, Lazy
+from facerec.model.gallery import Gallery
+from facerec.recognition.estimate import HeldOut
 from facerec.recognition.pca import Subspace
-from facerec.recognition.recognizer import Decomposition, Recognizer, Space
-from facerec.recognition.settings import Settings, check_rate
+from facerec.recognition.recognizer import Bar, Recognizer
+from facerec.recognition.settings import Settings
 
 FACE_SPACE = "mean", "eigenfaces", "eigenvalues", "total_variance"
 FEATURE_SPACE = "feature_mean", "feature_axes", "feature_eigenvalues", "feature_total_variance"
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    """`arrays` are those of the model file, which docs/model-format.md describes."""
-
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(HasLazyFields):
     settings: Settings
-    optics: Optics
-    arrays: Mapping[str, Array]
-    unseen: int = 0  # pictures added since the PCA was learned
+    plan: ExtractionPlan
+    gallery: Gallery
+    face_space: Lazy[Subspace] = Lazy()
+    recognizer: Lazy[Recognizer] = Lazy()
+    added_since_pca: int = 0  # pictures
     held_out: HeldOut | None = None
 
     def __repr__(self) -> str:
         return f"<facerec.Model: {self.settings.method}, {len(self.names)} people>"
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
-        return list(self.arrays["names"].tolist())
+        return self.gallery.names
 
     @property
     def pictures(self) -> dict[str, int]:
         """How many pictures each person has."""
-        return dict(zip(self.names, self.recognizer.counts.tolist(), strict=True))
+        return dict(zip(self.names, np.bincount(self.gallery.people).tolist(), strict=True))
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.optics.framing.size
-
-    @cached_property
-    def face_space(self) -> Subspace:
-        return self._subspace(FACE_SPACE)
-
-    @cached_property
-    def recognizer(self) -> Recognizer:
-        basis = None
-        if "coordinates" in self.arrays:
-            basis = self._subspace(FEATURE_SPACE) if self.settings.recipe.features else self.face_space
-        space = Space(self.settings.metric, basis, self.arrays.get("whitening"), self.arrays.get("discriminants"))
-        return Recognizer(space, self.arrays["gallery"], self.arrays["labels"])
-
-    @property
-    def decomposition(self) -> Decomposition:
-        basis = self.recognizer.space.basis
-        return Decomposition(basis, self.arrays["coordinates" if basis else "gallery"])
-
-    @property
-    def calibration(self) -> Calibration:
-        return Calibration(self.arrays["thresholds"], self.arrays.get("pair_thresholds"))
+        return self.plan.framing.size
 
     def threshold(self, false_accept: float | None = None) -> float:
         """The distance up to which a face gets a name, at the model's own rate or another."""
-        rate = self.settings.false_accept if false_accept is None else false_accept
-        check_rate(rate)
-        return threshold_at(self.calibration.thresholds, rate)
+        return self.recognizer.threshold(Bar(false_accept))
 
-    def _subspace(self, names: tuple[str, ...]) -> Subspace:
-        mean, axes, eigenvalues, total = (self.arrays[name] for name in names)
-        return Subspace(mean, axes, eigenvalues, float(total))
+    @property
+    def arrays(self) -> Mapping[str, Array]:
+        """Those of the model file, which docs/model-format.md describes."""
+        gallery, recognizer, traits = self.gallery, self.recognizer, self.settings.traits
+        space, calibration = recognizer.index.space, recognizer.calibration
+        arrays: dict[str, Array | None] = {
+            **_subspace_arrays(FACE_SPACE, self.face_space),
+            "names": np.array(gallery.names),
+            "labels": gallery.people,
+            "ids": gallery.ids,
+            "sources": gallery.sources,
+            "gallery": recognizer.index.gallery,
+            "faces": gallery.faces,
+            "thresholds": calibration.thresholds,
+            "pair_thresholds": calibration.pair_thresholds,
+            "features": gallery.features if traits.stored else None,
+            **(_subspace_arrays(FEATURE_SPACE, space.basis) if space.basis and traits.features else {}),
+            "coordinates": recognizer.decomposition.projected if space.basis else None,
+            "whitening": space.whitening,
+            "discriminants": space.discriminants,
+        }
+        return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _subspace_arrays(names: tuple[str, ...], subspace: Subspace) -> dict[str, Array]:
+    arrays = subspace.mean, subspace.axes, subspace.eigenvalues, np.array(subspace.total_variance)
+    return dict(zip(names, arrays, strict=True))

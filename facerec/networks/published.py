@@ -14,7 +14,6 @@ class Network(NamedTuple):
     name: str
     repository: str
     files: dict[str, str]  # name -> SHA-256; the first is the one to download
-    outputs: int = 0  # the length of its embedding, if it gives one
 
 
 class NetworkFile(NamedTuple):
@@ -39,7 +38,6 @@ SFACE = Network(
             "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee"
         ),
     },
-    outputs=128,
 )
 
 

@@ -27,7 +27,7 @@ class Pool:
         self._running: list[Future[Any]] = []
         self.backlog = 2 * size + (64 if helping else 2)  # results that may wait for an earlier one
 
-    def submit(self, job: Callable[[list[str]], T], batch: list[str], following: int) -> Future[T]:
+    def submit(self, job: Callable[[list[Any]], T], batch: list[Any], following: int) -> Future[T]:
         """With few batches `following`, the workers get a shorter queue, so that all finish together."""
         self._running = [future for future in self._running if not future.done()]
         if self._helping and len(self._running) >= self._size * min(3, following / (self._size + 1)):

@@ -1,13 +1,12 @@
 """Running per-picture work in order: here, in local workers, or on a Dask cluster."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from facerec.parallel.blas import one_thread
 from facerec.parallel.cores import usable_cores
@@ -17,14 +16,22 @@ if TYPE_CHECKING:
 
     from facerec.parallel.executors import Pool
 
+
+class Item(Protocol):
+    def weight(self) -> float:
+        """How much of a batch it fills: 1 or more."""
+
+
+class Pause:
+    """Among items, it asks for all results so far, since the next item may be long in coming."""
+
+
+Given = TypeVar("Given", bound=Item)
 T = TypeVar("T")
-# Takes paths, and the folder that they are relative to. It must be picklable.
-Work: TypeAlias = Callable[[list[str], str], list[T]]
 
 WORTH_WORKERS = 0.2  # seconds of work left; less does not repay starting them
-BATCH = 16  # pictures
+BATCH = 16  # small pictures
 LOOK_AHEAD = 48  # batches
-BATCH_BYTES = 12_000  # a file this large counts as one picture toward a batch, and a larger one as more
 
 
 class Workers(NamedTuple):
@@ -33,23 +40,27 @@ class Workers(NamedTuple):
     progress: Callable[[int, int | None], None] | None = None  # called with (pictures done, pictures in all)
 
     def map(
-        self, work: Work[T], paths: Iterable[str | None], batch: int = BATCH, threads: bool = False
+        self,
+        work: Callable[[list[Given]], list[T]],
+        items: Iterable[Given | Pause],
+        batch: int = BATCH,
+        threads: bool = False,
     ) -> Iterator[list[T]]:
-        """The results for `paths`, a batch at a time, in order. A None among them asks for all results so far.
+        """The results for `items`, a batch at a time, in order. `work` must be picklable.
 
         `threads` suits work that releases the interpreter's lock. The batches do not depend on the number of workers,
         so neither does any rounding.
         """
-        done, total = 0, len(paths) if isinstance(paths, list) else None
-        for results in self._run(partial(_alone, work, os.getcwd()), _batches(paths, batch), threads):
+        done, total = 0, len(items) if isinstance(items, list) else None
+        for results in self._run(partial(_alone, work), _batches(items, batch), threads):
             done += len(results)
             if self.progress:
                 self.progress(done, total)
             yield results
 
-    def _run(self, job: Callable[[list[str]], T], batches: Iterator[list[str]], threads: bool) -> Iterator[T]:
+    def _run(self, job: Callable[[list[Given]], T], batches: Iterator[list[Given]], threads: bool) -> Iterator[T]:
         jobs = self.jobs or usable_cores()
-        ahead: deque[list[str]] = deque()
+        ahead: deque[list[Given]] = deque()
         pending: deque[Future[T]] = deque()
         pool: Pool | None = None
         seconds: list[float] = []  # for each picture, in the latest batches done here
@@ -90,32 +101,30 @@ def _worth_workers(seconds: list[float], left: int, threads: bool) -> bool:
     )
 
 
-def _alone(work: Work[T], folder: str, paths: list[str]) -> list[T]:
+def _alone(work: Callable[[list[Given]], T], batch: list[Given]) -> T:
     with one_thread():
-        return work(paths, folder)
+        return work(batch)
 
 
-def _extend(ahead: deque[list[str]], batches: Iterator[list[str]], length: int) -> None:
+def _extend(ahead: deque[list[Given]], batches: Iterator[list[Given]], length: int) -> None:
     for batch in islice(batches, max(length - len(ahead), 0)):
         ahead.append(batch)
         if not batch:
             return
 
 
-def _batches(paths: Iterable[str | None], most: int) -> Iterator[list[str]]:
-    """Batches that start small, so that the first results come at once. An empty one stands for each None."""
-    batch: list[str] = []
+def _batches(items: Iterable[Given | Pause], most: int) -> Iterator[list[Given]]:
+    """Batches that start small, so that the first results come at once. An empty one stands for each pause."""
+    batch: list[Given] = []
     weight, limit = 0.0, 1
-    for path in paths:
-        if path is not None:
-            batch.append(path)
-            weight += 1
-            with suppress(OSError, ValueError):
-                weight += max(os.path.getsize(path) / BATCH_BYTES - 1, 0)
-        if batch and (path is None or weight >= limit):
+    for item in items:
+        if not isinstance(item, Pause):
+            batch.append(item)
+            weight += item.weight()
+        if batch and (isinstance(item, Pause) or weight >= limit):
             yield batch
             batch, weight, limit = [], 0, min(limit * 4, most)
-        if path is None:
+        if isinstance(item, Pause):
             yield []
     if batch:
         yield batch

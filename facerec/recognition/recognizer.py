@@ -1,139 +1,114 @@
-"""From features to the nearest person: PCA, then LDA, then k nearest neighbours."""
+"""From features to a name or `unknown`: PCA, LDA, k nearest neighbours, and a calibrated threshold."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from facerec.arrays import Array, blocks, squared_lengths, unit_rows
+from facerec.arrays import Array
+from facerec.errors import FacerecError
+from facerec.lazy import HasLazyFields, Lazy
 from facerec.recognition import neighbors
-from facerec.recognition.lda import lda
-from facerec.recognition.pca import Subspace, as_floats, pca, shortened
-from facerec.recognition.settings import Settings
+from facerec.recognition.calibration import Calibration, calibrate, measured_thresholds, usual_length
+from facerec.recognition.index import Index, build_index
+from facerec.recognition.pca import as_floats
+from facerec.recognition.settings import Settings, check_rate
+from facerec.recognition.space import Decomposition, Space, decompose
+from facerec.recognition.thresholds import threshold_at
 
-# LDA keeps only what tells the known people apart, and a stranger can land anywhere in that. What it leaves out of a
-# face therefore counts toward the face's distance, by this share of its square.
-OUTSIDE_WEIGHT = 0.12
+
+@dataclass(frozen=True)
+class Bar:
+    """How near a face must be: enough for a false-accept rate, by default the settings', or within a distance."""
+
+    rate: float | None = None
+    distance: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.rate is not None and self.distance is not None:
+            raise FacerecError("give --false-accept or --threshold, not both")
+        if self.rate is not None:
+            check_rate(self.rate)
+        if self.distance is not None and not 0 <= self.distance < np.inf:
+            raise FacerecError(f"--threshold must be a number from 0 up, not {self.distance}")
 
 
-class Decomposition(NamedTuple):
-    """The costly part of learning, which needs no labels: a PCA, and the features' projection onto it."""
+USUAL = Bar()
 
-    basis: Subspace | None  # None: features are compared as they are
-    projected: Array
 
-    def rows(self, chosen: Array) -> "Decomposition":
-        return Decomposition(self.basis, self.projected[chosen])
+class Predictions(NamedTuple):
+    """A value for each face."""
 
-    def first(self, components: int) -> "Decomposition":
-        return (
-            Decomposition(self.basis.first(components), shortened(self.projected, components)) if self.basis else self
+    people: Array  # the neighbours' vote
+    rows: Array  # that person's nearest row in the gallery
+    distances: Array
+    thresholds: Array
+    eligible: Array  # False if no distance could give the name: the face is blank, or the neighbours disagree
+    vectors: Array
+
+    @property
+    def named(self) -> Array:
+        return np.asarray(self.eligible & (self.distances <= self.thresholds))
+
+
+class Comparisons(NamedTuple):
+    """A value for each pair of faces."""
+
+    same: Array
+    distances: Array
+    thresholds: Array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recognizer(HasLazyFields):
+    settings: Settings
+    index: Index
+    decomposition: Lazy[Decomposition] = Lazy()
+    calibration: Lazy[Calibration] = Lazy()
+
+    @classmethod
+    def fit(cls, features: Array | Decomposition, people: Array, settings: Settings) -> Self:
+        """`people` numbers each row's person. A decomposition spares the PCA. Calibration waits until it is needed."""
+        decomposition = features if isinstance(features, Decomposition) else decompose(features, people, settings)
+        index = build_index(decomposition, people, settings)
+        return cls(
+            settings=settings,
+            index=index,
+            decomposition=decomposition,
+            calibration=lambda: calibrate(decomposition, index, settings),
         )
 
+    def transform(self, features: Array) -> Array:
+        """The vectors that are compared."""
+        return self.index.space.vectors(features)
 
-def decompose(features: Array, people: Array, settings: Settings) -> Decomposition:
-    # One person's pictures span how that person varies, which says nothing of who it is.
-    if settings.recipe.components is None or people.min() == people.max():
-        return Decomposition(None, as_floats(features))
-    return Decomposition(*principal(features, settings, settings.recipe.components))
+    def predict(self, features: Array, blank: Array, bar: Bar = USUAL) -> Predictions:
+        return self.decide(self.transform(features), blank, bar)
 
+    def decide(self, vectors: Array, blank: Array, bar: Bar = USUAL) -> Predictions:
+        """`predict`, for faces that are transformed already."""
+        votes = self.index.vote(vectors, self.settings.k)
+        thresholds = np.full(len(vectors), self.threshold(bar))
+        return Predictions(votes.people, votes.rows, votes.distances, thresholds, votes.agreed & ~blank, vectors)
 
-def principal(rows: Array, settings: Settings, default: int) -> tuple[Subspace, Array]:
-    return pca(rows, settings.components or (None if settings.variance else default), settings.variance)
+    def compare(self, first: Array, second: Array, blank: Array, bar: Bar = USUAL) -> Comparisons:
+        """Whether matching rows of features are one person, who need not be enrolled. The rate is for one pair."""
+        space, curve = self.index.space, self.calibration.pair_thresholds
+        features = as_floats(np.concatenate([first, second]))
+        if curve is None:
+            # A few people's space says little about others, so compare as a gallery of one picture would.
+            vectors = Space(space.metric).place(features)
+            distances = neighbors.between(vectors[: len(first)], vectors[len(first) :], space.metric)
+            curve = measured_thresholds(1, self.settings) * usual_length(vectors, space.metric)
+        else:
+            coordinates = space.basis.project(features)[:, :-1] if space.basis else features
+            residuals = features - space.basis.reconstruct(coordinates) if space.basis else features[:, :0]
+            distances = space.pair_distances(*(np.stack(np.split(each, 2)) for each in (coordinates, residuals)))
+        thresholds = np.full(len(first), self._limit(curve, bar))
+        return Comparisons((distances <= thresholds) & ~blank, distances, thresholds)
 
+    def threshold(self, bar: Bar = USUAL) -> float:
+        return self._limit(self.calibration.thresholds, bar)
 
-class Space(NamedTuple):
-    """The space in which faces are compared."""
-
-    metric: str
-    basis: Subspace | None = None
-    whitening: Array | None = None
-    discriminants: Array | None = None
-
-    def project(self, features: Array) -> Array:
-        return self.basis.project(features) if self.basis else as_floats(features)
-
-    def locate(self, features: Array) -> Array:
-        return self.place(self.project(features))
-
-    def place(self, projected: Array, enrolled: bool = False) -> Array:
-        """Vectors to compare. With a basis, the last value is how far the face lies outside the space.
-
-        That is 0 for the gallery, so it adds to all of a face's distances alike and never changes who is nearest.
-        """
-        vectors = projected
-        if self.basis:
-            inside, outside = projected[:, :-1], projected[:, -1]
-            if self.whitening is not None and self.discriminants is not None and enrolled:
-                inside = inside @ (self.whitening @ self.discriminants)
-            elif self.whitening is not None and self.discriminants is not None:
-                white = inside @ self.whitening
-                inside = white @ self.discriminants
-                covered = inside**2 @ (1 / squared_lengths(self.discriminants.T))
-                left_out = np.maximum(squared_lengths(white) - covered, 0) + outside**2
-                outside = np.sqrt(OUTSIDE_WEIGHT * left_out)
-            vectors = np.column_stack([inside, outside * (not enrolled)])
-        return self._scaled(vectors)
-
-    def pair_distances(self, coordinates: Array, residuals: Array) -> Array:
-        """Distances between people who need not be enrolled: whitened, but not cut down to the known people.
-
-        Both arguments are (2, pairs, values): the coordinates, and the vectors that those leave out.
-        """
-        if self.whitening is not None:
-            coordinates = coordinates @ self.whitening
-        first, second = self._scaled(np.concatenate([coordinates, residuals], axis=2))
-        return neighbors.between(first, second, "cosine" if self.metric == "cosine" else "euclidean")
-
-    def _scaled(self, vectors: Array) -> Array:
-        return unit_rows(vectors) if self.metric == "cosine" else vectors
-
-
-class Votes(NamedTuple):
-    people: Array
-    distances: Array  # to that person's nearest picture
-    agreed: Array  # whether most of the neighbours that could have been that person were
-    pictures: Array  # that nearest picture's row in the gallery
-
-    def accepted(self, threshold: float) -> Array:
-        return np.asarray(self.agreed & (self.distances <= threshold))
-
-
-@dataclass(frozen=True, eq=False)
-class Recognizer:
-    space: Space
-    gallery: Array
-    people: Array  # the number of each gallery row's person
-
-    def vote(self, vectors: Array, k: int) -> Votes:
-        distances, indices = neighbors.nearest(vectors, self.gallery, self.space.metric, k)
-        rows = np.arange(len(vectors))
-        places, votes = np.array([neighbors.vote(row) for row in self.people[indices].tolist()]).T
-        pictures = indices[rows, places]
-        people = self.people[pictures]
-        return Votes(people, distances[rows, places], 2 * votes > np.minimum(self.counts[people], k), pictures)
-
-    def ranked(self, vectors: Array, top: int) -> list[list[tuple[int, float]]]:
-        """For each vector, the `top` nearest people and their distances."""
-        found = neighbors.nearest_groups(vectors, self.gallery, self.people, self.space.metric, top)
-        distances = [
-            neighbors.between(v, self.gallery[rows], self.space.metric) for v, rows in zip(vectors, found, strict=True)
-        ]
-        return [
-            list(zip(self.people[r].tolist(), d.tolist(), strict=True)) for r, d in zip(found, distances, strict=True)
-        ]
-
-    @cached_property
-    def counts(self) -> Array:
-        return np.bincount(self.people)
-
-
-def learn(decomposition: Decomposition, people: Array, settings: Settings) -> Recognizer:
-    """The cheap part of learning, which needs the labels."""
-    basis, projected = decomposition
-    space = Space(settings.metric, basis)
-    if basis and len(basis.axes) and settings.recipe.shrinkage is not None:
-        space = Space(settings.metric, basis, *lda(projected[:, :-1], people, settings.recipe.shrinkage))
-    gallery = np.concatenate([space.place(projected[block], enrolled=True) for block in blocks(len(people), 8192)])
-    return Recognizer(space, gallery, people)
+    def _limit(self, curve: Array, bar: Bar) -> float:
+        return threshold_at(curve, bar.rate or self.settings.false_accept) if bar.distance is None else bar.distance

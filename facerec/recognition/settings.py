@@ -1,7 +1,9 @@
 """How a model learns and decides."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from numbers import Integral
+from typing import Any, Self
 
 from facerec.errors import FacerecError, check_choice
 from facerec.features.methods import DEFAULT_METHOD, METHODS, Method
@@ -21,7 +23,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("--method", self.method, tuple(METHODS))
-        object.__setattr__(self, "metric", self.metric or self.recipe.metric)
+        object.__setattr__(self, "metric", self.metric or self.traits.metric)
         check_choice("--metric", self.metric, METRICS)
         if self.components is not None and self.variance is not None:
             raise FacerecError("give --components or --variance, not both")
@@ -36,8 +38,13 @@ class Settings:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, kind(value))  # numpy's numbers cannot be saved as JSON
 
+    @classmethod
+    def of(cls, method: str, options: Mapping[str, Any]) -> Self:
+        """From keyword arguments. One that is absent or None has its default."""
+        return cls(method, **{f.name: options[f.name] for f in fields(cls)[1:] if options.get(f.name) is not None})
+
     @property
-    def recipe(self) -> Method:
+    def traits(self) -> Method:
         return METHODS[self.method]
 
 

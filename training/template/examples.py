@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from facerec.arrays import Array
 from facerec.detection.yunet import YuNet
 from facerec.geometry import MIRRORED_LANDMARKS, UNIT_LANDMARKS, Face, Sampler, fit_similarity, to_pixels
-from facerec.inputs.pictures import Picture
+from facerec.inputs.decoding import OpenPicture
 
 STORED, STORED_CONTEXT = 96, 2.1  # an example's side in pixels, and in faces
 LARGEST_PICTURE = 1024
@@ -27,7 +27,7 @@ def stored(image: Image.Image, poses: Array) -> Array:
 
 
 def read(path: str) -> Image.Image:
-    with Picture(path, colour=True) as picture:
+    with OpenPicture(path, path, colour=True) as picture:
         return picture.scaled(min(LARGEST_PICTURE / max(picture.size), 1))
 
 

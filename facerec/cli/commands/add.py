@@ -4,11 +4,12 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
+from facerec.cli.command import Command
 from facerec.model.model import Model
 from facerec.notices import count, listed, log
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.sources
 @click.option("--name", help="All the pictures show this person, whatever they are called.")

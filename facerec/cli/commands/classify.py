@@ -3,16 +3,18 @@ from typing import Any
 import click
 
 import facerec
-from facerec.api.results import Classification
+from facerec.api.rows import Classification
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows, rounded
+from facerec.inputs.pictures import Picture
 
 FIELDS = "path", "status", "label", "nearest", "distance", "threshold", *BOX
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.pictures
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Also list the N nearest people.")
@@ -57,21 +59,22 @@ def command(
 
         sorter = Sorter(sorted_folder, link)
 
-    def write_files(path: str, faces: list[Classification]) -> None:
+    def write_files(picture: Picture, faces: list[Classification]) -> None:
         if annotate:
             from facerec.figures.annotate import annotated
 
-            destinations.save(annotated(path, faces), annotate, path, ".jpg")
+            with picture.open(colour=True) as opened:
+                destinations.save(annotated(opened, faces), annotate, picture.name, ".jpg")
         if sorter:
             for person in dict.fromkeys(face.label for face in faces):
-                sorter.put(path, person)
+                sorter.put(picture.name, person)
 
     def row(result: Classification) -> Row:
         ranked = [{"label": label, "distance": rounded(distance)} for label, distance in result.top or ()]
-        return fields(result, FIELDS) | ({"top": ranked or None} if top else {})
+        return fields(result, FIELDS) | ({"top": ranked or None} if top else {}) | {"face": result.face}
 
     ranks = range(1, min(top, len(model.names)) + 1) if top else ()
-    columns = [*FIELDS, *(f"top_{rank}_{field}" for rank in ranks for field in ("label", "distance"))]
+    columns = [*FIELDS, *(f"top_{rank}_{field}" for rank in ranks for field in ("label", "distance")), "face"]
     results = facerec.classify(model, destinations.pictures, top=top, **given)
     return print_rows(
         for_each_picture(results, write_files if annotate or sorted_folder else None), row, columns, format_name

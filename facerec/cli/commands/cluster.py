@@ -1,20 +1,21 @@
 import os
-from collections import Counter, defaultdict
-from itertools import groupby
+from collections import Counter, defaultdict, deque
 from typing import Any
 
 import click
 from PIL import Image, ImageOps
 
 import facerec
-from facerec.api.results import Grouping
+from facerec.api.rows import Grouping
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import save_picture
-from facerec.cli.rows import BOX, fields, print_rows
+from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
 from facerec.errors import FacerecError
 from facerec.features.methods import DEFAULT_METHOD, METHODS
 from facerec.figures.crops import cropped
 from facerec.figures.sheets import sheet
+from facerec.inputs.pictures import Picture
 from facerec.inputs.walk import CONTACT_SHEET
 from facerec.notices import count, log
 from facerec.recognition.clustering import ALGORITHMS
@@ -24,7 +25,7 @@ MARGIN, LARGEST_CROP = 1.9, 400  # enough about a face for a detector to find it
 ON_A_SHEET, THUMBNAIL = 100, 96
 
 
-@click.command()
+@click.command(cls=Command)
 @options.pictures
 @click.option(
     "--method", type=options.choice(*METHODS), help=f"[default: deep if installed, otherwise {DEFAULT_METHOD}]"
@@ -60,13 +61,17 @@ def command(pictures: tuple[str, ...], sort_into: str | None, format_name: str, 
 
 def _write_groups(faces: list[Grouping], folder: str, digits: int) -> None:
     written, thumbnails = Counter[str](), defaultdict[str, list[tuple[Image.Image, str]]](list)
-    for path, grouped in groupby(faces, key=lambda face: face.path):
-        own = list(grouped)
-        for face, crop in zip(own, cropped(path, own, MARGIN, LARGEST_CROP), strict=True):
+
+    def write_crops(picture: Picture, own: list[Grouping]) -> None:
+        with picture.open(colour=True) as opened:
+            crops = cropped(opened, own, MARGIN, LARGEST_CROP)
+        for face, crop in zip(own, crops, strict=True):
             group = os.path.join(folder, f"group-{face.group:0{digits}}" if face.group else "_ungrouped")
             written[group] += 1
             save_picture(crop, os.path.join(group, f"face-{written[group]}.jpg"))
             if written[group] <= ON_A_SHEET:
                 thumbnails[group].append((ImageOps.pad(crop, (THUMBNAIL, THUMBNAIL)), str(written[group])))
+
+    deque(for_each_picture(faces, write_crops), maxlen=0)
     for group, tiles in thumbnails.items():
         save_picture(sheet(tiles, 10), os.path.join(group, CONTACT_SHEET))

@@ -2,12 +2,13 @@ import click
 
 import facerec
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import check_output, save_picture
 from facerec.cli.formats import FORMATS
 from facerec.cli.rows import rounded
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("picture", type=options.ANY_PATH)
 @click.option("--rank", required=True, type=click.IntRange(1), metavar="N", help="How many singular values to keep.")
 @click.option("-o", "--output", required=True, type=options.FILE, help="Where to save the picture.")

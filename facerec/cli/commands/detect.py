@@ -3,24 +3,27 @@ from typing import Any, cast
 import click
 
 import facerec
-from facerec.api.finding import LANDMARKS, MODEL_DETECTORS, search_for
-from facerec.api.results import Detection
+from facerec.api.detect import LANDMARKS, chosen_finder
+from facerec.api.rows import Detection
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
-from facerec.extraction.reading import ReadOptions
+from facerec.detection.detectors import DEFAULT_DETECTOR, DEFAULT_WITH_MODEL, DETECTORS
+from facerec.extraction.options import ReadOptions
+from facerec.inputs.pictures import Picture
 
 FIELDS = "path", "status", *BOX, "score", "angle"
 POINTS = [f"{name}_{axis}" for name in LANDMARKS for axis in "xy"]
 
 
-@click.command()
+@click.command(cls=Command)
 @options.pictures
 @click.option(
     "--model", "model_path", type=options.ANY_PATH, metavar="MODEL", help="For the average and eigenfaces detectors."
 )
-@options.detector(*MODEL_DETECTORS, default="template; with --model, eigenfaces")
+@options.detector(DETECTORS, f"{DEFAULT_DETECTOR}; with --model, {DEFAULT_WITH_MODEL}")
 @options.annotate
 @click.option("--crops", type=options.FOLDER, metavar="DIR", help="Save each face, upright.")
 @click.option("--heatmap", type=options.FOLDER, metavar="DIR", help="Save a map of how face-like each place is.")
@@ -41,24 +44,25 @@ def command(
     Example:
       facerec detect party.jpg --annotate found/
     """
-    if given["detector"] in MODEL_DETECTORS and not model_path:
+    if given["detector"] and DETECTORS[given["detector"]].from_examples and not model_path:
         raise click.UsageError(f"--detector {given['detector']} needs --model.")
     model = facerec.load(model_path) if model_path else None
     destinations = Destinations(pictures, [annotate, crops, heatmap])
-    search = search_for(model, cast(ReadOptions, given)) if heatmap else None
+    finder = chosen_finder(model, cast(ReadOptions, given)) if heatmap else None
 
-    def write_files(path: str, faces: list[Detection]) -> None:
+    def write_files(picture: Picture, faces: list[Detection]) -> None:
         from facerec.figures.annotate import annotated
         from facerec.figures.crops import cropped
         from facerec.figures.heatmap import heat_map
 
-        if annotate:
-            destinations.save(annotated(path, faces), annotate, path, ".jpg")
-        if crops:
-            for number, crop in enumerate(cropped(path, faces), 1):
-                destinations.save(crop, crops, path, f"-face{number}.png")
-        if heatmap and search:
-            destinations.save(heat_map(path, search), heatmap, path, "-heatmap.jpg")
+        with picture.open(colour=True) as opened:
+            if annotate:
+                destinations.save(annotated(opened, faces), annotate, picture.name, ".jpg")
+            if crops:
+                for number, crop in enumerate(cropped(opened, faces), 1):
+                    destinations.save(crop, crops, picture.name, f"-face{number}.png")
+            if heatmap and finder:
+                destinations.save(heat_map(opened, finder), heatmap, picture.name, "-heatmap.jpg")
 
     def row(result: Detection) -> Row:
         values = [value for point in result.landmarks.values() for value in point] if result.landmarks else None

@@ -4,34 +4,30 @@ from typing import Any
 import click
 
 import facerec
+from facerec.api.evaluate import method_names
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import FORMATS, Row, flattened, whole_table
 from facerec.cli.messages import say
 from facerec.cli.rows import rounded
+from facerec.evaluation.folds import FOLDS, SEED
 from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import details, overview
 from facerec.extras import require
-from facerec.features.methods import CLASSICAL, DEFAULT_METHOD, METHODS
+from facerec.features.methods import DEFAULT_METHOD, METHODS
 from facerec.files import replacing
 from facerec.notices import count, log
 
 SHOWN = 20  # rows of each list in a table
 
 
-def _methods(text: str) -> list[str]:
-    names = [name.strip() for name in text.lower().split(",")]
-    if not set(names) <= {*METHODS, "all"}:
-        raise ValueError
-    return [method for name in names for method in (CLASSICAL if name == "all" else [name])]
-
-
-@click.command()
+@click.command(cls=Command)
 @options.sources
 @click.option(
     "--method",
     "methods",
-    type=options.Parsed("methods", _methods, f"a list of {', '.join(METHODS)} or all"),
+    type=options.Parsed("methods", method_names, f"a list of {', '.join(METHODS)} or all"),
     multiple=True,
     metavar="M,M,...",
     help=f"The methods to compare; all means all but deep.  [default: {DEFAULT_METHOD}]",
@@ -39,8 +35,8 @@ def _methods(text: str) -> list[str]:
 @click.option(
     "--test", multiple=True, type=options.ANY_PATH, metavar="SOURCE", help="Test on these pictures instead of folds."
 )
-@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
+@click.option("--folds", type=click.IntRange(2), default=FOLDS, show_default=True, metavar="N")
+@click.option("--seed", type=click.IntRange(0), default=SEED, show_default=True, metavar="N")
 @click.option("--robustness", is_flag=True, help="Also test shifted, scaled, turned, covered, relit and noisy faces.")
 @click.option("--min-accuracy", type=options.share("p"), help="Exit with 1 if any method falls below this.")
 @click.option("--report", type=options.FILE, metavar="FILE.html", help="Write a page with plots and every mistake.")
@@ -53,7 +49,6 @@ def command(
     min_accuracy: float | None,
     report: str | None,
     format_name: str,
-    k: int | None,
     **given: Any,
 ) -> int:
     """Measure how well methods do on your pictures, by cross-validation or on a test set.
@@ -68,8 +63,9 @@ def command(
     if report:
         require("matplotlib", "plots")
         check_output(report, [*sources, *given["test"]], "report")
-    names = [name for listed in methods for name in listed] or [DEFAULT_METHOD]
-    evaluations = facerec.evaluate(sources, names, k=k or 1, curves=bool(report), **given)
+    evaluations = facerec.evaluate(
+        sources, [name for listed in methods for name in listed], curves=bool(report), **given
+    )
     if format_name == "table":
         print(*_lines(evaluations), sep="\n")
     else:

@@ -6,6 +6,7 @@ from PIL import Image
 
 import facerec
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import FORMATS, text, whole_table
 from facerec.cli.rows import rounded
@@ -14,7 +15,7 @@ from facerec.model.model import Model
 from facerec.notices import log
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @click.option("-o", "--output", type=options.FOLDER, metavar="DIR", help="Save the mean face, eigenfaces and plots.")
 @click.option("--format", "format_name", type=options.choice(*FORMATS), default="table", show_default=True)
@@ -27,25 +28,13 @@ def command(model_path: str, output: str | None, format_name: str) -> None:
       facerec inspect model.npz -o figures/
     """
     model = facerec.load(model_path)
-    settings, space = model.settings, model.face_space
-    facts = {
-        "method": settings.method,
-        "pictures": len(model.arrays["labels"]),
-        "faces": model.optics.framing.mode,
-        "detector": model.optics.detector,
-        "size": "{}x{}".format(*model.size),
-        "components": len(space.axes),
-        "variance_kept": rounded(space.variance_kept),
-        "k": settings.k,
-        "metric": settings.metric,
-        "false_accept": settings.false_accept,
-        "threshold": rounded(model.threshold()),
-        "threshold_from": "held-out people" if model.calibration.from_gallery else "figures measured for the method",
-    }
-    people = [{"name": name, "pictures": pictures} for name, pictures in model.pictures.items()]
+    description = facerec.inspect(model)
+    facts = {name: rounded(value) for name, value in description._asdict().items() if name != "people"}
+    facts["size"] = "{}x{}".format(*description.size)
+    people = [person._asdict() for person in description.people]
     if format_name == "table":
         lines = [f"{name:16}{text(value)}" for name, value in {"people": len(people), **facts}.items()]
-        print(*lines, "", *whole_table(["name", "pictures"], list(model.pictures.items())), sep="\n")
+        print(*lines, "", *whole_table(["name", "pictures"], description.people), sep="\n")
     else:
         write = FORMATS[format_name](["name", "pictures"])
         for row in people if format_name == "csv" else [facts | {"people": people}]:

@@ -5,9 +5,10 @@ import click
 import numpy as np
 
 import facerec
-from facerec.api.projecting import SPACES, dimensions
-from facerec.api.results import Projection
+from facerec.api.project import SPACES, dimensions
+from facerec.api.rows import Projection
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import Row
 from facerec.cli.messages import say
@@ -18,7 +19,7 @@ from facerec.notices import count, log
 FIELDS = "path", "status", "residual"
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.pictures
 @click.option("--components", type=click.IntRange(1), metavar="N", help="Use only the first N.")

@@ -3,12 +3,14 @@ from typing import Any
 import click
 
 import facerec
-from facerec.api.results import Reconstruction
+from facerec.api.rows import Reconstruction
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.destinations import Destinations
 from facerec.cli.formats import Row
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
 from facerec.figures.sheets import grey_image, sheet
+from facerec.inputs.pictures import Picture
 
 FIELDS = "path", "status", "components", "rmse"
 
@@ -20,7 +22,7 @@ def _counts(text: str) -> list[int]:
     return counts
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.pictures
 @click.option("-o", "--output", required=True, type=options.FOLDER, metavar="DIR", help="Where to save the faces.")
@@ -50,7 +52,8 @@ def command(
     model, destinations = facerec.load(model_path), Destinations(pictures, [output])
     versions, written = len(components or [None]), dict[Reconstruction, str]()
 
-    def write_files(path: str, rows: list[Reconstruction]) -> None:
+    def write_files(picture: Picture, rows: list[Reconstruction]) -> None:
+        path = picture.name
         for start in range(0, len(rows), versions):
             tag = f"-face{start // versions + 1}" if len(rows) > versions else ""
             tiles = [(grey_image(rows[start].original), "original")]

@@ -2,10 +2,11 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
+from facerec.cli.command import Command
 from facerec.notices import listed, log
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @options.quiet

@@ -2,10 +2,11 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
+from facerec.cli.command import Command
 from facerec.notices import log
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @click.argument("old")
 @click.argument("new")

@@ -5,13 +5,14 @@ import click
 
 import facerec
 from facerec.cli import options, summaries
+from facerec.cli.command import Command
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import whole_table
 from facerec.features.methods import DEFAULT_METHOD, METHODS
 from facerec.notices import count, listed, log
 
 
-@click.command()
+@click.command(cls=Command)
 @options.sources
 @click.option("-o", "--output", required=True, type=options.FILE, metavar="MODEL", help="Where to save the model.")
 @click.option("--method", type=options.choice(*METHODS), help=f"[default: {DEFAULT_METHOD}]")

@@ -4,11 +4,12 @@ import click
 
 import facerec
 from facerec.cli import options
+from facerec.cli.command import Command
 from facerec.cli.formats import FORMATS
 from facerec.cli.rows import rounded
 
 
-@click.command()
+@click.command(cls=Command, trouble=2)
 @options.model
 @click.argument("pair", metavar="PICTURE PICTURE", nargs=2, type=options.ANY_PATH)
 @options.deciding

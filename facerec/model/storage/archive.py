@@ -1,11 +1,14 @@
 """Reading an `.npz` lazily, trusting nothing that it claims about itself."""
 
+import io
 import math
 import os
+import sys
 import threading
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +30,8 @@ class Archive(Mapping[str, Array]):
 
     def __init__(self, path: str) -> None:
         self._path, self._read, self._lock = path, dict[str, Array](), threading.Lock()
-        self._zip = zipfile.ZipFile(path)
+        # Windows cannot replace a file that is open.
+        self._zip = zipfile.ZipFile(io.BytesIO(Path(path).read_bytes()) if sys.platform == "win32" else path)
         members = self._zip.infolist()
         limit = min(MAX_EXPANSION * os.path.getsize(path) + 2**24, MAX_BYTES)
         if len(members) > MAX_ARRAYS or sum(member.file_size for member in members) > limit:
@@ -60,6 +64,10 @@ class Archive(Mapping[str, Array]):
                 self._read[name] = array
         return self._read[name]
 
+    def supply(self, name: str, array: Array) -> None:
+        """Stands in for an array that the file's format lacks."""
+        self.headers[name], self._read[name] = Header(array.shape, array.dtype), array
+
     def __contains__(self, name: object) -> bool:
         return name in self.headers
 
@@ -68,12 +76,6 @@ class Archive(Mapping[str, Array]):
 
     def __len__(self) -> int:
         return len(self.headers)
-
-    def __reduce__(self) -> tuple[type, tuple[dict[str, Array]]]:
-        return dict, (dict(self),)
-
-    def close(self) -> None:
-        self._zip.close()
 
 
 def is_model(path: str) -> bool:

@@ -1,0 +1,40 @@
+"""Adding to a model."""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+from facerec.api.keywords import checked
+from facerec.api.storage import ModelOrPath, opened
+from facerec.api.train import Trained
+from facerec.extraction.options import ReadOptions, workers_for
+from facerec.inputs.labelled import find_labelled
+from facerec.inputs.memory import Pictures
+from facerec.model.enrolment import Enrolment
+from facerec.model.gallery import Gallery
+from facerec.model.learning import extended
+from facerec.model.model import Model
+
+
+@checked
+def add(
+    model: ModelOrPath,
+    sources: Pictures,
+    *,
+    name: str | None = None,
+    labels: Iterable[object] | None = None,
+    strict: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Trained:
+    """The model with the people in `sources` too; the same model if it has all of their pictures already.
+
+    With `name`, all the pictures are of that person, whatever their files and folders are called.
+    """
+    before = opened(model)
+
+    def with_more(newcomers: Gallery) -> Model:
+        return extended(before, newcomers) if newcomers else before
+
+    enrolment = Enrolment(find_labelled(sources, labels, before.names, name), before, strict)
+    enrolment.read(before.plan.extractor(options), workers_for(options))
+    enrolment.settle_crowded(with_more)
+    return Trained(with_more(enrolment.finish()), enrolment.report)

@@ -1,0 +1,49 @@
+"""What a model holds."""
+
+from typing import NamedTuple
+
+from facerec.api.keywords import checked
+from facerec.api.storage import ModelOrPath, opened
+
+
+class Person(NamedTuple):
+    name: str
+    pictures: int
+
+
+class Description(NamedTuple):
+    method: str
+    pictures: int
+    faces: str  # whole, crops or detect
+    detector: str
+    size: tuple[int, int]
+    components: int  # of its face space
+    variance_kept: float
+    k: int
+    metric: str
+    false_accept: float
+    threshold: float
+    threshold_from: str
+    people: list[Person]
+
+
+@checked
+def inspect(model: ModelOrPath) -> Description:
+    """A model's people, settings and variance."""
+    model = opened(model)
+    settings, calibrated = model.settings, model.recognizer.calibration.from_gallery
+    return Description(
+        method=settings.method,
+        pictures=len(model.gallery),
+        faces=model.plan.framing.mode,
+        detector=model.plan.detector,
+        size=model.size,
+        components=len(model.face_space.axes),
+        variance_kept=model.face_space.variance_kept,
+        k=settings.k,
+        metric=settings.metric,
+        false_accept=settings.false_accept,
+        threshold=model.threshold(),
+        threshold_from="held-out people" if calibrated else "figures measured for the method",
+        people=[Person(*each) for each in model.pictures.items()],
+    )

@@ -1,0 +1,43 @@
+"""Making a model."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Unpack
+
+from facerec.api.keywords import LearnOptions, checked
+from facerec.extraction.options import workers_for
+from facerec.extraction.plan import choose_plan
+from facerec.features.methods import DEFAULT_METHOD
+from facerec.inputs.labelled import find_labelled
+from facerec.inputs.memory import Pictures
+from facerec.model.enrolment import Enrolment, Report
+from facerec.model.learning import check_components, learn
+from facerec.model.model import Model
+from facerec.recognition.settings import Settings
+
+
+class Trained(NamedTuple):
+    model: Model
+    report: Report
+
+
+@checked
+def train(
+    sources: Pictures,
+    method: str | None = None,
+    *,
+    labels: Iterable[object] | None = None,
+    **options: Unpack[LearnOptions],
+) -> Trained:
+    """Learn the people in `sources`: folders with a folder for each person, flat folders, or label lists.
+
+    With `labels`, which has a name for each, the sources are pictures of any kind.
+    """
+    settings, labelled = Settings.of(method or DEFAULT_METHOD, options), find_labelled(sources, labels)
+    check_components(settings, len(labelled.pictures))
+    plan, extractor = choose_plan(labelled.pictures, settings.method, options.get("size"), options)
+    enrolment = Enrolment(labelled, strict=bool(options.get("strict")))
+    enrolment.read(extractor, workers_for(options))
+    enrolment.settle_crowded(lambda gallery: learn(gallery, settings, plan))
+    gallery = enrolment.finish()
+    check_components(settings, len(gallery), min(gallery.faces[0].size, gallery.features.shape[1]))
+    return Trained(learn(gallery, settings, plan), enrolment.report)

@@ -1,0 +1,28 @@
+"""Choosing a method and its settings by cross-validation."""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+from facerec.api.keywords import TuneOptions, checked
+from facerec.evaluation.dataset import datasets
+from facerec.evaluation.sweep import Trial, tuning_trials
+from facerec.features.methods import BUILT_IN
+from facerec.inputs.labelled import find_labelled
+from facerec.inputs.memory import Pictures
+from facerec.recognition.settings import Settings
+
+
+@checked
+def tune(
+    sources: Pictures,
+    method: str | None = None,
+    *,
+    labels: Iterable[object] | None = None,
+    **options: Unpack[TuneOptions],
+) -> list[Trial]:
+    """Cross-validate the methods, components and k that are not given. The best is first; ties go to the defaults."""
+    chosen = [method] if method else list(BUILT_IN)
+    settings = [Settings.of(name, options) for name in chosen]
+    read = datasets([find_labelled(sources, labels)], chosen, options.get("size"), bool(options.get("strict")), options)
+    trials = (trial for each in zip(read, settings, strict=True) for trial in tuning_trials(*each, options.get("k")))
+    return sorted(trials, key=lambda trial: -trial.accuracy)

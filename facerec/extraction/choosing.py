@@ -1,0 +1,72 @@
+"""Telling crops from photos, and both from pictures of other things."""
+
+import math
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from facerec.arrays import Size
+from facerec.detection.finder import FaceFinder
+from facerec.errors import PictureError
+from facerec.extraction.framing import FILLS, SIDES, Framing, fill, fitted, usual_landmarks
+from facerec.geometry import Face
+from facerec.inputs.pictures import Picture
+
+OWN_SIZE_UP_TO, USUAL_AREA = 40_000, 10_000  # pixels
+ALIGNED_SIZE = 72, 90
+PROBES, FEW_PROBES = 7, 4
+
+
+class _Probe(NamedTuple):
+    size: Size
+    face: Face | None  # the largest
+
+
+def choose_framing(pictures: list[Picture], faces: str, size: Size | None, finder: FaceFinder) -> Framing:
+    """How to frame a training set. `auto` decides from a few pictures spread through it."""
+    probes = [] if faces == "detect" else _probes(pictures, finder if faces == "auto" else None)
+    found = [(each, face) for each, face in probes if face]
+    crops = [(each, face) for each, face in found if fill(face, each) >= FILLS]
+    has_faces = 3 * len(found) >= len(probes)  # a stray face among objects does not count
+    if not probes or (has_faces and 3 * len(crops) < 2 * len(found)):
+        return Framing("detect", size or ALIGNED_SIZE, usual_landmarks(size or ALIGNED_SIZE))
+    sizes = [each for each, _ in (crops if has_faces else probes)]
+    size = size or _own_size(sizes)
+    if not has_faces:
+        return Framing("whole", size, usual_landmarks(size))
+    landmarks = np.mean([fitted(np.asarray(face.landmarks), each, size) for each, face in crops], axis=0)
+    return Framing("crops", size, tuple(np.asarray(landmarks).round(2).tolist()), Counter(sizes).most_common(1)[0][0])
+
+
+def _probes(pictures: list[Picture], finder: FaceFinder | None) -> list[_Probe]:
+    probes: list[_Probe] = []
+    step = max(len(pictures) // PROBES, 1)
+    for each in (one for start in range(step) for one in _evens_first(pictures[(start + step // 2) % step :: step])):
+        with suppress(PictureError), each.open(bool(finder and finder.detector.colour)) as picture:
+            faces = []
+            if finder:
+                # Looking only for a face that fills the picture is several times quicker, and settles most crops.
+                large = replace(finder, min_size=max(min(picture.size) / 1.6, finder.detector.smallest))
+                faces = large.faces(picture) or finder.faces(picture)
+            probes.append(_Probe(picture.size, max(faces, key=lambda face: face.side, default=None)))
+        # Crops of one size need no further proof.
+        alike = all(face and fill(face, size) >= FILLS and size == probes[0].size for size, face in probes)
+        if len(probes) == (FEW_PROBES if alike else PROBES):
+            break
+    return probes
+
+
+def _evens_first(pictures: list[Picture]) -> list[Picture]:
+    """So that even the first few are spread through the set."""
+    return pictures[::2] + pictures[1::2]
+
+
+def _own_size(sizes: list[Size]) -> Size:
+    size, times = Counter(sizes).most_common(1)[0]
+    if 2 * times > len(sizes) and size[0] * size[1] <= OWN_SIZE_UP_TO and all(side in SIDES for side in size):
+        return size
+    shape = min(max(float(np.median([width / height for width, height in sizes])), 1 / 16), 16)
+    return round(math.sqrt(USUAL_AREA * shape)), round(math.sqrt(USUAL_AREA / shape))

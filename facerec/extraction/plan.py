@@ -1,0 +1,81 @@
+"""How a model sees pictures: everything that must be the same when it is trained and when it is used."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from facerec.arrays import Size
+from facerec.detection.detectors import finder_for
+from facerec.errors import FacerecError, check_choice
+from facerec.extraction.choosing import choose_framing
+from facerec.extraction.extractor import FaceExtractor
+from facerec.extraction.framing import Framing, check_size
+from facerec.extraction.options import ReadOptions
+from facerec.features.base import Context
+from facerec.features.describer import Describer
+from facerec.features.methods import METHODS
+from facerec.inputs.pictures import Picture
+from facerec.networks.published import locate
+from facerec.notices import log
+
+CHOICES = {
+    "whole": "No faces were found in a sample of the pictures, so each is used whole (--faces whole).",
+    "crops": "The pictures are face crops, so each is used whole.",
+    "detect": "The pictures are photos, so their faces are found and aligned (--faces detect).",
+}
+
+
+class ExtractionPlan(NamedTuple):
+    method: str
+    framing: Framing
+    detector: str
+    network: str | None = None  # the SHA-256 of the network that describes faces
+
+    @property
+    def describer(self) -> Describer:
+        """For faces that are framed already. It lacks a published network's file, which `extractor` finds."""
+        return Describer(self.method, Context(self.framing.frame, self.framing.mode == "detect"))
+
+    def extractor(self, options: ReadOptions, describing: bool = True) -> FaceExtractor:
+        """Reads pictures in this way, unless `options` choose other faces or another detector."""
+        framing, faces = self.framing, _faces(options)
+        if faces != "auto":
+            framing = replace(framing, mode=faces)
+        elif options.get("faces") and framing.mode == "whole":
+            framing = replace(framing, mode="crops")
+        needed = METHODS[self.method].network if describing else None
+        network = locate(needed, options.get("networks"), self.network) if needed else None
+        finder = finder_for(options.get("detector") or self.detector, options)
+        describer = Describer(self.method, Context(framing.frame, framing.mode == "detect", network))
+        return FaceExtractor(finder, framing, describer if describing else None)
+
+
+def choose_plan(
+    pictures: list[Picture], method: str, size: Size | None, options: ReadOptions, maybe_objects: bool = True
+) -> tuple[ExtractionPlan, FaceExtractor]:
+    """The plan that suits a training set, and its extractor."""
+    traits, faces = METHODS[method], _faces(options)
+    detector = options.get("detector") or traits.detector
+    network = locate(traits.network, options.get("networks")) if traits.network else None
+    finder = finder_for(detector, options)
+    if size is not None:
+        check_size(size)
+        size = int(size[0]), int(size[1])
+    if frame := traits.only_frame:
+        if size not in (None, frame.size):
+            raise FacerecError("--method {} always sees faces at {}x{}; leave out --size".format(method, *frame.size))
+        framing = Framing("detect" if faces == "auto" else faces, *frame)
+    else:
+        framing = choose_framing(pictures, faces, size, finder)
+        if faces == "auto":
+            if framing.mode == "whole" and not maybe_objects:
+                framing = choose_framing(pictures, "detect", size, finder)
+            log.info(CHOICES[framing.mode])
+    plan = ExtractionPlan(method, framing, detector, network.sha256 if network else None)
+    describer = Describer(method, plan.describer.context._replace(network=network))
+    return plan, FaceExtractor(finder, framing, describer)
+
+
+def _faces(options: ReadOptions) -> str:
+    faces = options.get("faces") or "auto"
+    check_choice("--faces", faces, ("auto", "whole", "detect"))
+    return faces

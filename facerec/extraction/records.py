@@ -1,0 +1,47 @@
+"""What is extracted from a picture."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from facerec.arrays import Array, Size
+from facerec.geometry import Face
+
+_NOTHING = np.empty(0, np.uint8)
+
+
+@dataclass(eq=False, slots=True)
+class FaceRecord:
+    geometry: Face
+    whole: bool = False  # whether the picture itself was taken for the face
+    pixels: Array = field(default_factory=lambda: _NOTHING)  # in the model's frame
+    described: Array | None = None
+
+    @property
+    def features(self) -> Array:
+        """Those that the method gave; the pixel methods have the pixels."""
+        return self.pixels.ravel() if self.described is None else self.described
+
+
+@dataclass(eq=False, slots=True)
+class PictureRecord:
+    index: int
+    path: str | None
+    name: str
+    time: float | None = None
+    size: Size = (0, 0)
+    faces: list[FaceRecord] = field(default_factory=list)
+    error: str | None = None
+
+
+def faces_in(pictures: Iterable[PictureRecord]) -> list[FaceRecord]:
+    return [face for picture in pictures for face in picture.faces]
+
+
+def features_of(faces: Iterable[FaceRecord]) -> Array:
+    return np.stack([face.features for face in faces])
+
+
+def pixels_of(faces: Iterable[FaceRecord]) -> Array:
+    return np.stack([face.pixels for face in faces])

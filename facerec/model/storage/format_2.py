@@ -1,0 +1,98 @@
+"""Model format 2, which is the one that is written."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from facerec.detection.detectors import ALIGNING
+from facerec.errors import check_choice
+from facerec.extraction.framing import Framing
+from facerec.extraction.plan import ExtractionPlan
+from facerec.model.gallery import Gallery
+from facerec.model.model import FACE_SPACE, FEATURE_SPACE, Model
+from facerec.model.storage.archive import Archive
+from facerec.model.storage.shapes import check_shapes
+from facerec.recognition.calibration import Calibration
+from facerec.recognition.estimate import HeldOut
+from facerec.recognition.index import Index
+from facerec.recognition.pca import Subspace
+from facerec.recognition.recognizer import Recognizer
+from facerec.recognition.settings import Settings
+from facerec.recognition.space import Decomposition, Space
+
+Record = dict[str, Any]  # the file's `settings`
+
+
+def record_of(model: Model) -> Record:
+    framing = model.plan.framing
+    return asdict(model.settings) | {
+        "faces": framing.mode,
+        "size": framing.size,
+        "crop_size": framing.crop_size,
+        "landmarks": [(point.real, point.imag) for point in framing.landmarks],
+        "detector": model.plan.detector,
+        "network": model.plan.network,
+        "unseen": model.added_since_pca,
+        "held_out": model.held_out and model.held_out._asdict(),
+        "next_id": model.gallery.next_id,
+    }
+
+
+def read(record: Record, archive: Archive) -> Model:
+    """Shapes are checked now, and each large array is read when it is first needed."""
+    settings = Settings(**{field.name: record[field.name] for field in fields(Settings)})
+    plan, figures = _plan(record, settings), record["held_out"]
+    check_shapes(archive.headers, archive["labels"], plan.describer)
+    return Model(
+        settings=settings,
+        plan=plan,
+        gallery=_gallery(archive, plan, int(record["next_id"])),
+        face_space=lambda: _subspace(archive, FACE_SPACE),
+        recognizer=lambda: _recognizer(archive, settings),
+        added_since_pca=int(record["unseen"]),
+        held_out=HeldOut(int(figures["pictures"]), float(figures["right"]), float(figures["named"]))
+        if figures
+        else None,
+    )
+
+
+def _plan(record: Record, settings: Settings) -> ExtractionPlan:
+    landmarks, crop = tuple(complex(x, y) for x, y in record["landmarks"]), record["crop_size"]
+    framing = Framing(record["faces"], tuple(record["size"]), landmarks, crop and (int(crop[0]), int(crop[1])))
+    check_choice("its detector", record["detector"], ALIGNING)
+    network = str(record["network"]) if settings.traits.network else None
+    return ExtractionPlan(settings.method, framing, record["detector"], network)
+
+
+def _gallery(archive: Archive, plan: ExtractionPlan, next_id: int) -> Gallery:
+    ids, describer = archive["ids"], plan.describer
+    if ids[0] < 1 or not ids[-1] < next_id < 2**62 or (np.diff(ids) < 1).any():
+        raise ValueError("its faces' ids do not count upward")
+    return Gallery(
+        names=archive["names"].tolist(),
+        people=archive["labels"],
+        ids=ids,
+        next_id=next_id,
+        sources=lambda: archive["sources"],
+        faces=lambda: archive["faces"],
+        features=lambda: archive["features"] if describer.traits.stored else describer.describe_many(archive["faces"]),
+    )
+
+
+def _recognizer(archive: Archive, settings: Settings) -> Recognizer:
+    basis = None
+    if "coordinates" in archive:
+        basis = _subspace(archive, FEATURE_SPACE if settings.traits.features else FACE_SPACE)
+    space = Space(settings.metric, basis, archive.get("whitening"), archive.get("discriminants"))
+    return Recognizer(
+        settings=settings,
+        index=Index(space, archive["gallery"], archive["labels"]),
+        decomposition=lambda: Decomposition(basis, archive["coordinates" if basis else "gallery"]),
+        calibration=Calibration(archive["thresholds"], archive.get("pair_thresholds")),
+    )
+
+
+def _subspace(archive: Archive, names: tuple[str, ...]) -> Subspace:
+    mean, axes, eigenvalues, total = (archive[name] for name in names)
+    return Subspace(mean, axes, eigenvalues, float(total))

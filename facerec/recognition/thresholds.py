@@ -1,0 +1,44 @@
+"""Curves of thresholds over false-accept rates."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from facerec.arrays import Array
+
+# Thresholds are kept at these rates. Between and beyond them, log distance is taken as linear in the rate's z-score.
+RATES = (1e-4, 1e-3, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.9)
+
+
+def _z(rates: Any) -> Array:
+    from statistics import NormalDist
+
+    return np.asarray(np.vectorize(NormalDist().inv_cdf)(rates))
+
+
+def threshold_at(thresholds: Array, rate: float) -> float:
+    if rate >= 1:
+        return float(np.finfo(np.float32).max)
+    if rate in RATES:
+        return max(float(thresholds[RATES.index(rate)]), 1e-12)
+    z, knots, logs = _z(rate), _z(RATES), np.log(np.maximum(thresholds, 1e-12))
+    slope = (logs[1] - logs[0]) / (knots[1] - knots[0])
+    return float(np.exp(np.interp(z, knots, logs) + slope * min(z - knots[0], 0)))
+
+
+def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
+    """The distances that new strangers would undercut at `rates`, given a sample worth so many independent `trials`.
+
+    One pair of lookalikes yields many small distances, so the sample's own tail is trusted only as far out as about
+    thirty trials reach. Past that comes a line fitted to the quantiles before it. A few people seldom include the rare
+    close lookalike, so each rate is first made stricter, by as much as it took to meet 1% with 12 to 80 people.
+    """
+    logs, shares = np.sort(np.log(np.maximum(distances, 1e-9))), np.linspace(0, 1, len(distances))
+    trusted = min(30 / trials, 0.12)
+    fitted = np.linspace(trusted / 2, min(8 * trusted, 0.8), 30)
+    line = np.polyfit(_z(fitted), np.interp(fitted, shares, logs), 1)
+    z = _z(rates)
+    z = z * (1 + z**2 / (1.3 * trials**0.5))
+    sampled = np.interp([math.erfc(-each / 2**0.5) / 2 for each in z], shares, logs)
+    return np.asarray(np.exp(np.sort(np.where(z < _z(trusted), np.polyval(line, z), sampled))))

@@ -1,0 +1,47 @@
+"""The detectors' mathematics, against scipy and scikit-image."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage.feature import match_template
+
+from facerec.detection import parts, scan, verifier
+from facerec.detection.matching import correlations
+from facerec.geometry import UNIT_LANDMARKS
+
+
+def test_correlation_is_scikit_images():
+    grey = np.random.default_rng(0).integers(256, size=(45, 70), dtype=np.uint8)
+    template = grey[10:22, 30:39].astype("f") - grey[10:22, 30:39].mean()
+    assert correlations(grey, template / np.linalg.norm(template)) == pytest.approx(
+        match_template(grey, template), abs=1e-4
+    )
+
+
+def test_template_scores_are_the_windows_products():
+    random = np.random.default_rng(0)
+    template = random.normal(size=(scan.CELLS, scan.CELLS * scan.CHANNELS)).astype("f")
+    for level in scan.levels(Image.fromarray(random.integers(256, size=(47, 61), dtype=np.uint8)), template):
+        windows = level.windows(*np.indices(level.scores.shape).reshape(2, -1))
+        assert level.scores.ravel() == pytest.approx(windows @ template.ravel(), abs=1e-3)
+
+
+def test_the_verifiers_convolution_is_scipys():
+    from scipy.ndimage import correlate
+
+    random = np.random.default_rng(0)
+    values, kernel = random.normal(size=(1, 9, 9, 1)).astype("f"), random.normal(size=(3, 3)).astype("f")
+    weights = {"layer": kernel.reshape(9, 1), "layer_bias": np.zeros(1, "f")}
+    expected = np.maximum(correlate(values[0, ..., 0], np.kron(kernel, [[1, 0], [0, 0]])[:5, :5], mode="constant"), 0)
+    assert verifier._convolve(values, {"layer": (1, 1, 3, 2, 2)}, weights)[0, ..., 0] == pytest.approx(
+        expected[::2, ::2], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("missing", range(5))
+def test_parts_survive_one_missing_and_one_spurious(missing):
+    truth = 0.02 + UNIT_LANDMARKS * np.exp(0.1j)
+    candidates = [[parts.Peak(place, 0.5)] for place in truth]
+    candidates[missing] = []
+    candidates[(missing + 1) % 5].insert(0, parts.Peak(0.5 + 0.5j, 0.1))
+    assert parts.assign(candidates) == pytest.approx(truth)
