@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 FACEREC = $(BIN)/facerec
 
-.PHONY: demo test lint reference bench detector clean
+.PHONY: demo test lint reference bench detector embedding clean
 .DELETE_ON_ERROR:
 
 # ---- The demo, which is also an example of facerec in a Makefile ----
@@ -87,6 +87,11 @@ bench: $(VENV)/peers
 WEIGHTS ?= facerec/detection/template.npz
 detector: $(VENV)/torch
 	$(BIN)/python -m training.template "$(FACES)" "$(BACKGROUNDS)" -o "$(WEIGHTS)" --about "$(ABOUT)"
+
+# make embedding DATA=folder [WORK=folder] [FLAGS="--steps 20000"]; run it again to resume
+WORK ?= build/embedding
+embedding: $(VENV)/torch
+	$(BIN)/python -m training.embedding "$(DATA)" "$(WORK)" $(FLAGS)
 
 clean:
 	rm -rf demo $(VENV)

@@ -20,9 +20,11 @@ GROUPING = """
 import numpy as np
 from facerec.arrays import unit_rows
 from facerec.recognition.clustering import agglomerative
+from facerec.recognition.linkage import as_points
 random = np.random.default_rng(0)
 people = random.normal(size=(2000, 128))[random.zipf(1.3, 20_000) % 2000]
-agglomerative(unit_rows(people + random.normal(0, 0.8, people.shape)).astype(np.float32), 0.62, None)
+points = as_points(unit_rows(people + random.normal(0, 0.8, people.shape)), np.zeros(20_000))
+agglomerative(points, np.arange(20_000), 0.62, None)
 """
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.data import folder_of, markdown, people_in
 from benchmarks.thresholds import draw, face_sets
-from facerec.arrays import Array
-from facerec.evaluation.dataset import Dataset, datasets, rows_of
+from facerec.arrays import Array, rows_of
+from facerec.evaluation.dataset import Dataset, datasets
 from facerec.features.methods import METHODS
 from facerec.inputs.labelled import find_labelled
 from facerec.recognition.recognizer import Bar, Recognizer

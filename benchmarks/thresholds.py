@@ -1,6 +1,6 @@
-"""Measures the thresholds that galleries too small to calibrate on fall back on.
+"""Measures the thresholds that are the reference of each method that is no embedding.
 
-python -m benchmarks.thresholds DATA > thresholds.json && mv thresholds.json facerec/measured_thresholds.json
+python -m benchmarks.thresholds DATA > new.json && mv new.json facerec/recognition/measured_thresholds.json
 """
 
 import json
@@ -15,18 +15,18 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.data import folder_of, people_in
-from facerec.arrays import Array
-from facerec.evaluation.dataset import Dataset, datasets, rows_of
+from facerec.arrays import Array, rows_of
+from facerec.evaluation.dataset import Dataset, datasets
 from facerec.features.methods import METHODS
 from facerec.inputs.labelled import find_labelled
-from facerec.recognition.calibration import LEAST_PEOPLE, scale_of
 from facerec.recognition.neighbors import METRICS
 from facerec.recognition.recognizer import Recognizer
+from facerec.recognition.reference import scale_of
 from facerec.recognition.settings import Settings
 from facerec.recognition.space import decompose
 from facerec.recognition.thresholds import RATES, tail_quantiles
 
-GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, LEAST_PEOPLE - 1), (1, 6)
+GALLERY_SIZES, PICTURES_EACH = (1, 2, 4, 11), (1, 6)
 WORST = 3
 
 
@@ -73,7 +73,9 @@ def stranger_distances(data: Dataset, people: int, pictures: int) -> dict[str, l
 def main(data: Path) -> None:
     """Each threshold holds for all the sets together, and gives none of them more than WORST times its rate."""
     samples: dict[tuple[str, int], list[Array]] = defaultdict(list)
-    for (_, faces), people, pictures in product(face_sets(data, list(METHODS)), GALLERY_SIZES, PICTURES_EACH):
+    for (_, faces), people, pictures in product(
+        face_sets(data, [name for name, method in METHODS.items() if not method.embeds]), GALLERY_SIZES, PICTURES_EACH
+    ):
         for metric, distances in stranger_distances(faces, people, pictures).items():
             samples[f"{faces.method} {metric}", people].append(np.concatenate(distances))
     rates, table = np.array(RATES), defaultdict[str, dict[int, Array]](dict)

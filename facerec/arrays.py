@@ -29,3 +29,22 @@ def unit_rows(rows: Array) -> Array:
 def sigmoid(logits: Array) -> Array:
     chances: Array = 0.5 + 0.5 * np.tanh(logits / 2)  # cannot overflow, unlike exp
     return chances
+
+
+def spread_over(values: Array, most: int) -> Array:
+    """At most so many of the values, evenly spaced."""
+    return values if len(values) <= most else values[np.arange(most) * len(values) // most]
+
+
+def rows_of(groups: Array) -> list[Array]:
+    """The rows of each group that has any."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def rank_within(groups: Array, order: Array) -> Array:
+    """0 for the row of each group that comes first in `order`, 1 for the second, and so on."""
+    order = order[np.argsort(groups[order], kind="stable")]
+    ranks = np.empty(len(groups), np.intp)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks

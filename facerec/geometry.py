@@ -87,10 +87,10 @@ def overlap_groups(centres: Array, sides: Array, scores: Array, reach: float, ra
 
 
 class Sampler:
-    """Cuts turned and scaled patches from one picture. Past the picture's edge, the edge repeats."""
+    """Cuts turned and scaled patches from one picture. Past the picture's edge, the edge repeats, or it is `black`."""
 
-    def __init__(self, image: Image.Image) -> None:
-        self._octaves = [image]
+    def __init__(self, image: Image.Image, black: bool = False) -> None:
+        self._octaves, self._black = [image], black
         self._planes: dict[int, Array] = {}
 
     def patches(self, poses: Array, size: Size) -> Array:
@@ -105,7 +105,11 @@ class Sampler:
             chosen = np.flatnonzero(octaves == octave)
             scaled = (poses[chosen] / 2**octave).astype(np.complex64)[:, :, None, None]
             points = scaled[:, 0] + scaled[:, 1] * grid.astype(np.complex64)
-            patches[chosen] = np.moveaxis(_bilinear(self._octave(octave), points), 0, -1)
+            values = _bilinear(self._octave(octave), points)
+            if self._black:
+                x, y, (across, down) = points.real, points.imag, self._octaves[octave].size
+                values *= (x > 0) & (x < across) & (y > 0) & (y < down)
+            patches[chosen] = np.moveaxis(values, 0, -1)
         return patches[..., 0] if bands == 1 else patches
 
     def _octave(self, number: int) -> Array:

@@ -36,5 +36,6 @@ def add(
 
     enrolment = Enrolment(find_labelled(sources, labels, before.names, name), before, strict)
     enrolment.read(before.plan.extractor(options), workers_for(options))
-    enrolment.settle_crowded(with_more)
-    return Trained(with_more(enrolment.finish()), enrolment.report)
+    enrolment.recognise_crowded(with_more, before.settings)
+    after = with_more(enrolment.finish())
+    return Trained(after, enrolment.report if after is before else enrolment.report.with_doubts_of(after))

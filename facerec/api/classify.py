@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Unpack
 
+import numpy as np
+
 from facerec.api.keywords import DecideOptions, checked
 from facerec.api.rows import Candidate, Classification, Fields, rows_of
 from facerec.api.storage import ModelOrPath, opened
@@ -40,8 +42,9 @@ def classify(
 
 
 def _named(model: Model, faces: list[FaceRecord], bar: Bar, top: int | None) -> Iterator[Fields]:
-    answers = model.recognizer.predict(features_of(faces), model.plan.describer.blank(pixels_of(faces)), bar)
-    ranked = model.recognizer.index.ranked(answers.vectors, top) if top else None
+    blank, pictures = model.plan.describer.blank(pixels_of(faces)), np.array([face.picture for face in faces])
+    answers = model.recognizer.predict(features_of(faces), blank, bar, pictures)
+    ranked = model.recognizer.voters[0].ranked(answers.vectors, top) if top else None
     for index, (person, named) in enumerate(zip(answers.people.tolist(), answers.named.tolist(), strict=True)):
         yield {
             "status": "match" if named else "unknown",

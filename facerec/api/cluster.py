@@ -12,17 +12,22 @@ from facerec.arrays import Array, unit_rows
 from facerec.errors import FacerecError, check_choice
 from facerec.extraction.options import ReadOptions, workers_for
 from facerec.extraction.plan import choose_plan
-from facerec.extraction.records import FaceRecord, PictureRecord, faces_in, features_of
+from facerec.extraction.records import PictureRecord, faces_in, features_of, pixels_of
 from facerec.extras import require
-from facerec.features.methods import DEFAULT_METHOD
+from facerec.features.likeness import BLURRED, sharpness, thumbnails
+from facerec.features.methods import AUTO, FOR_FACES
 from facerec.inputs.listing import list_pictures
 from facerec.inputs.memory import Pictures
 from facerec.notices import count, log
-from facerec.recognition.clustering import ALGORITHMS
+from facerec.recognition.clustering import ALGORITHMS, Crowd, group
+from facerec.recognition.copies import originals_of
+from facerec.recognition.linkage import as_points
 from facerec.recognition.pca import pca
+from facerec.recognition.reference import reference_for
 from facerec.recognition.settings import Settings
 
 COMPONENTS = 128
+LEAST_FOUNDER = 32  # the side, in pixels, of a face that may found a group
 
 
 @checked
@@ -39,31 +44,49 @@ def cluster(
     check_choice("--algorithm", algorithm, tuple(ALGORITHMS))
     if people and (threshold is not None or algorithm == "meanshift"):
         raise FacerecError("--people cannot go with --threshold or meanshift, which decide the count themselves")
-    if algorithm != "agglomerative":
+    if algorithm == "kmeans":
         require("sklearn", "cluster")
-    method = method or ("deep" if find_spec("onnxruntime") and find_spec("onnx") else DEFAULT_METHOD)
+    if method is None or method == AUTO:
+        method = "deep" if find_spec("onnxruntime") and find_spec("onnx") else FOR_FACES
     traits = Settings(method).traits
-    log.info("Using --method %s.%s", method, "" if traits.embeds else " The deep method groups photos far better.")
+    log.info(
+        "Using --method %s.%s",
+        method,
+        "" if traits.embeds else " The learned and deep methods group photos far better.",
+    )
     listed_pictures = list_pictures(pictures)
     # In a collection with few faces, the rest is scenery rather than objects to be grouped.
     _, extractor = choose_plan(listed_pictures, method, None, options, maybe_objects=not traits.for_faces)
-    everything, features = list[PictureRecord](), []
+    everything, parts = list[PictureRecord](), []
     for batch in extractor.extract(listed_pictures, workers_for(options)):
-        features += [features_of(faces_in(batch))] if faces_in(batch) else []
-        everything += [replace(each, faces=[FaceRecord(f.geometry, f.whole) for f in each.faces]) for each in batch]
-    faces = sum(map(len, features))
-    if people is not None and not 1 <= people <= faces:
-        raise FacerecError(f"--people {people} does not fit: the pictures show {count(faces, 'face')}")
+        if found := faces_in(batch):
+            pixels = pixels_of(found)
+            parts.append((features_of(found), thumbnails(pixels), sharpness(pixels)))
+        everything += [replace(each, faces=[face.placed_only() for face in each.faces]) for each in batch]
+    faces = faces_in(everything)
+    if people is not None and not 1 <= people <= len(faces):
+        raise FacerecError(f"--people {people} does not fit: the pictures show {count(len(faces), 'face')}")
     groups, limit = [], traits.group_limit if threshold is None else max(threshold, 1e-6)
-    if features:
-        vectors = np.concatenate(features) if traits.embeds else _distinctive(np.concatenate(features))
-        groups = ALGORITHMS[algorithm](vectors, limit, people).tolist()
-    return list(rows_of(Grouping, everything, lambda _: ([{"group": group or None}] for group in groups)))
+    if faces:
+        features, small, sharp = map(np.concatenate, zip(*parts, strict=True))
+        vectors = features if traits.embeds else _distinctive(features)
+        large = np.array([face.whole or face.geometry.side >= LEAST_FOUNDER for face in faces])
+        crowd = Crowd(
+            points=as_points(vectors, reference_for(Settings(method)).crowding_together(vectors)),
+            pictures=np.array([face.picture for face in faces]),
+            originals=originals_of(small) if traits.for_faces else np.arange(len(faces)),
+            clear=(large & (sharp >= BLURRED)) | (not traits.for_faces),
+        )
+        groups = group(crowd, algorithm, limit, people).tolist()
+    return list(rows_of(Grouping, everything, lambda _: ([{"group": number or None}] for number in groups)))
 
 
 def _distinctive(features: Array) -> Array:
-    """Classical features are mostly what all faces share, then pose and light. Take away the one and damp the other."""
-    space, projected = pca(features, COMPONENTS)
+    """Classical features are mostly what all faces share, then pose and light. Take away the one and damp the other.
+
+    With nearly as many components as faces, every face would be at right angles to all the rest.
+    """
+    space, projected = pca(features, min(max(len(features) // 4, 2), COMPONENTS))
     if not len(space.axes):
         return np.ones((len(features), 1), np.float32)  # all the faces are the same
     return unit_rows(projected[:, :-1] / space.eigenvalues.astype(np.float32) ** 0.25)

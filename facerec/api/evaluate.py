@@ -9,7 +9,7 @@ from facerec.evaluation.dataset import datasets
 from facerec.evaluation.folds import FOLDS, SEED
 from facerec.evaluation.run import cross_validate
 from facerec.evaluation.scores import Evaluation
-from facerec.features.methods import BUILT_IN, DEFAULT_METHOD, METHODS
+from facerec.features.methods import AUTO, BUILT_IN, METHODS
 from facerec.inputs.labelled import find_labelled
 from facerec.inputs.memory import Pictures, each_given
 from facerec.recognition.settings import Settings
@@ -38,12 +38,13 @@ def evaluate(
         raise WrongTypeError("evaluate() takes method or methods, not both")
     if seed < 0:
         raise FacerecError(f"--seed must be at least 0, not {seed}")
-    chosen = method_names(method or methods or DEFAULT_METHOD)
-    settings, parts = [Settings.of(name, options) for name in chosen], [find_labelled(sources, labels)]
+    chosen = method_names(method or methods or AUTO)
+    Settings.of(AUTO, options)  # refuses bad settings before any picture is read
+    parts = [find_labelled(sources, labels)]
     if (tests := [] if test is None else list(each_given(test))) or test_labels is not None:
         parts.append(find_labelled(tests, test_labels, parts[0].people))
     read = datasets(parts, chosen, options.get("size"), bool(options.get("strict")), options)
-    return [cross_validate(*each, folds, seed, robustness, curves) for each in zip(read, settings, strict=True)]
+    return [cross_validate(data, Settings.of(data.method, options), folds, seed, robustness, curves) for data in read]
 
 
 def method_names(given: str | Iterable[str]) -> list[str]:
@@ -51,5 +52,5 @@ def method_names(given: str | Iterable[str]) -> list[str]:
         word.strip() for each in ([given] if isinstance(given, str) else given) for word in each.lower().split(",")
     ]
     for word in words:
-        check_choice("--method", word, (*METHODS, "all"))
+        check_choice("--method", word, (AUTO, *METHODS, "all"))
     return list(dict.fromkeys(name for word in words for name in (BUILT_IN if word == "all" else [word])))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from facerec.api.keywords import checked
 from facerec.api.storage import ModelOrPath, opened
+from facerec.recognition.calibration import gallery_share
 
 
 class Person(NamedTuple):
@@ -23,7 +24,7 @@ class Description(NamedTuple):
     metric: str
     false_accept: float
     threshold: float
-    threshold_from: str
+    threshold_from: str  # whichever of the two counts for more
     people: list[Person]
 
 
@@ -31,7 +32,7 @@ class Description(NamedTuple):
 def inspect(model: ModelOrPath) -> Description:
     """A model's people, settings and variance."""
     model = opened(model)
-    settings, calibrated = model.settings, model.recognizer.calibration.from_gallery
+    settings = model.settings
     return Description(
         method=settings.method,
         pictures=len(model.gallery),
@@ -44,6 +45,8 @@ def inspect(model: ModelOrPath) -> Description:
         metric=settings.metric,
         false_accept=settings.false_accept,
         threshold=model.threshold(),
-        threshold_from="held-out people" if calibrated else "figures measured for the method",
+        threshold_from="held-out people"
+        if gallery_share(len(model.names), settings) >= 0.5
+        else "figures measured for the method",
         people=[Person(*each) for each in model.pictures.items()],
     )

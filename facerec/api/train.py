@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 from facerec.api.keywords import LearnOptions, checked
 from facerec.extraction.options import workers_for
 from facerec.extraction.plan import choose_plan
-from facerec.features.methods import DEFAULT_METHOD
+from facerec.features.methods import AUTO
 from facerec.inputs.labelled import find_labelled
 from facerec.inputs.memory import Pictures
 from facerec.model.enrolment import Enrolment, Report
@@ -32,12 +32,14 @@ def train(
 
     With `labels`, which has a name for each, the sources are pictures of any kind.
     """
-    settings, labelled = Settings.of(method or DEFAULT_METHOD, options), find_labelled(sources, labels)
+    settings, labelled = Settings.of(method or AUTO, options), find_labelled(sources, labels)
     check_components(settings, len(labelled.pictures))
-    plan, extractor = choose_plan(labelled.pictures, settings.method, options.get("size"), options)
+    plan, extractor = choose_plan(labelled.pictures, method or AUTO, options.get("size"), options)
+    settings = Settings.of(plan.method, options)
     enrolment = Enrolment(labelled, strict=bool(options.get("strict")))
     enrolment.read(extractor, workers_for(options))
-    enrolment.settle_crowded(lambda gallery: learn(gallery, settings, plan))
+    enrolment.recognise_crowded(lambda gallery: learn(gallery, settings, plan) if gallery else None, settings)
     gallery = enrolment.finish()
     check_components(settings, len(gallery), min(gallery.faces[0].size, gallery.features.shape[1]))
-    return Trained(learn(gallery, settings, plan), enrolment.report)
+    model = learn(gallery, settings, plan)
+    return Trained(model, enrolment.report.with_doubts_of(model))

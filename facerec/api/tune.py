@@ -22,7 +22,9 @@ def tune(
 ) -> list[Trial]:
     """Cross-validate the methods, components and k that are not given. The best is first; ties go to the defaults."""
     chosen = [method] if method else list(BUILT_IN)
-    settings = [Settings.of(name, options) for name in chosen]
+    Settings.of(chosen[0], options)  # refuses bad settings before any picture is read
     read = datasets([find_labelled(sources, labels)], chosen, options.get("size"), bool(options.get("strict")), options)
-    trials = (trial for each in zip(read, settings, strict=True) for trial in tuning_trials(*each, options.get("k")))
+    trials = (
+        trial for data in read for trial in tuning_trials(data, Settings.of(data.method, options), options.get("k"))
+    )
     return sorted(trials, key=lambda trial: -trial.accuracy)

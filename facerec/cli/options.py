@@ -65,6 +65,12 @@ def _distance(text: str) -> float:
 distance = Parsed("distance", _distance, "a distance of 0 or more")
 
 
+def face_id(word: str) -> int:
+    if not word.isdecimal():
+        raise click.UsageError(f"--face takes a face's id, such as 12, and not {word!r}.")
+    return int(word)
+
+
 def share(name: str) -> Parsed:
     return Parsed(name, _share, "a share above 0 and up to 1, such as 0.05 or 5%")
 

@@ -14,6 +14,7 @@ from PIL import Image
 from facerec.arrays import Array
 from facerec.detection.base import pyramid
 from facerec.geometry import overlap_groups
+from facerec.networks.layers import dense
 
 CELL, CELLS, CHANNELS = 3, 8, 9
 WINDOW = CELL * CELLS
@@ -114,9 +115,8 @@ def _template_scores(cells: Array, template: Array) -> Array:
 def judge(windows: Array, weights: Mapping[str, Array]) -> Array:
     """The perceptron's (logit, correction of four values) for each window."""
     for layer in ("judge1", "judge2"):
-        windows = np.maximum(windows @ weights[layer] + weights[f"{layer}_bias"], 0)
-    verdicts: Array = windows @ weights["judge3"] + weights["judge3_bias"]
-    return verdicts
+        windows = np.maximum(dense(windows, layer, weights), 0)
+    return dense(windows, "judge3", weights)
 
 
 def corrected(poses: Array, corrections: Array) -> Array:

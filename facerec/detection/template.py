@@ -59,34 +59,67 @@ def _shapes(weights: dict[str, Array]) -> dict[str, tuple[int, ...]]:
 
 def find(image: Image.Image, weights: dict[str, Array], threshold: float) -> list[Face]:
     """The faces in a grey picture whose logit passes `threshold`."""
-    poses = scan.candidates(image, weights)
+    return _verified(Sampler(image), scan.candidates(image, weights), weights, threshold)
+
+
+def _verified(sampler: Sampler, poses: Array, weights: dict[str, Array], threshold: float) -> list[Face]:
     if not len(poses):
         return []
-    sampler = Sampler(image)
-
-    def patches(poses: Array) -> Array:
-        return sampler.patches(poses * [1, verifier.CONTEXT], (verifier.PATCH, verifier.PATCH))
-
-    first = np.concatenate(
-        [verifier.verdicts(verifier.trunk(patches(poses[b]), weights), weights) for b in blocks(len(poses), BATCH)]
-    )
+    first = np.concatenate([_first_look(_patches(sampler, poses[b]), weights) for b in blocks(len(poses), BATCH)])
     kept = first[:, 0] > WORTH_A_SECOND_LOOK
     poses, logits = scan.corrected(poses[kept], first[kept, 1:]), first[kept, 0]
     leaders = [group[0] for group in overlap_groups(poses[:, 0], np.abs(poses[:, 1]), logits, reach=0.25, ratio=1.45)]
-    poses, logits = poses[leaders], logits[leaders]
-
-    # Now that the patch sits on the face, look again, and in a mirror: the three verdicts err differently.
-    faces = []
-    for block in blocks(len(poses), BATCH // 2):
-        seen = patches(poses[block])
-        features = verifier.trunk(np.concatenate([seen, seen[..., ::-1]]), weights)
-        second = verifier.verdicts(features, weights)[:, 0].reshape(2, -1)
-        for index, logit in enumerate((logits[block] + second.sum(axis=0)) / 3):
-            if logit > threshold:
-                centre, axis = poses[block][index]
-                landmarks = _landmarks(features[index :: len(seen)], weights)
-                faces.append(Face.from_landmarks(centre + axis * landmarks, float(sigmoid(logit.astype(float) / 2))))
+    poses, logits, faces = poses[leaders], logits[leaders], list[Face]()
+    for b in blocks(len(poses), BATCH // 2):
+        faces += filter(None, _second_look(_patches(sampler, poses[b]), poses[b], logits[b], weights, threshold))
     return without_overlaps(faces)
+
+
+def faces_near(images: list[Image.Image], pose: tuple[complex, complex]) -> list[Face | None]:
+    """In each of several grey pictures, the face that lies about at `pose`, if one does. Most need no search."""
+    weights, poses, samplers = load_weights(None), np.tile(pose, (len(images), 1)), list(map(Sampler, images))
+
+    def patches(poses: Array) -> Array:
+        return np.concatenate([_patches(sampler, each[None]) for sampler, each in zip(samplers, poses, strict=True)])
+
+    first = _first_look(patches(poses), weights)
+    poses = scan.corrected(poses, first[:, 1:])
+    faces = _second_look(patches(poses), poses, first[:, 0], weights, THRESHOLD)
+    return [face or _searched_near(image, pose) for face, image in zip(faces, images, strict=True)]
+
+
+def _searched_near(image: Image.Image, pose: tuple[complex, complex]) -> Face | None:
+    centre, side = pose[0], abs(pose[1])
+    pixel = max(side / (1.7 * scan.FACE), 1)
+    small = image.resize(
+        (max(round(image.width / pixel), 1), max(round(image.height / pixel), 1)), Image.Resampling.BILINEAR
+    )
+    weights, poses = load_weights(None), scan.candidates(small, load_weights(None))[:3] * pixel
+    near = (np.abs(poses[:, 0] - centre) < 0.4 * side) & (np.abs(np.log(np.abs(poses[:, 1]) / side)) < 0.5)
+    return next(iter(_verified(Sampler(image), poses[near], weights, THRESHOLD)), None)
+
+
+def _patches(sampler: Sampler, poses: Array) -> Array:
+    return sampler.patches(poses * [1, verifier.CONTEXT], (verifier.PATCH, verifier.PATCH))
+
+
+def _first_look(patches: Array, weights: dict[str, Array]) -> Array:
+    return verifier.verdicts(verifier.trunk(patches, weights), weights)
+
+
+def _second_look(
+    patches: Array, poses: Array, first: Array, weights: dict[str, Array], threshold: float
+) -> list[Face | None]:
+    """Now that each patch sits on its face, look again, and in a mirror: the three verdicts err differently."""
+    features = verifier.trunk(np.concatenate([patches, patches[..., ::-1]]), weights)
+    logits = (first + verifier.verdicts(features, weights)[:, 0].reshape(2, -1).sum(axis=0)) / 3
+    scores = sigmoid(logits.astype(float) / 2).tolist()
+    return [
+        Face.from_landmarks(centre + axis * _landmarks(features[index :: len(poses)], weights), scores[index])
+        if logits[index] > threshold
+        else None
+        for index, (centre, axis) in enumerate(poses)
+    ]
 
 
 def _landmarks(features: Array, weights: dict[str, Array]) -> Array:

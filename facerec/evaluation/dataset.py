@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from facerec.arrays import Array, Size
 from facerec.extraction.extractor import FaceExtractor
 from facerec.extraction.options import ReadOptions, workers_for
 from facerec.extraction.plan import choose_plan
 from facerec.features.describer import Describer, in_grey
-from facerec.features.methods import METHODS
+from facerec.features.methods import AUTO, METHODS
 from facerec.inputs.labelled import Labelled
 from facerec.model.enrolment import Enrolment
 
@@ -50,7 +48,7 @@ def datasets(
     """
 
     def reading(method: str) -> object:
-        return METHODS[method].only_frame, METHODS[method].detector, METHODS[method].network
+        return method if method == AUTO else (METHODS[method].frame, METHODS[method].detector, METHODS[method].network)
 
     read: dict[object, Dataset] = {}
     for method in methods:
@@ -58,7 +56,7 @@ def datasets(
             describer = other.describer._replace(method=method)
             yield replace(other, describer=describer, features=describer.describe_many(other.pixels))
         else:
-            colour = any(METHODS[each].colour for each in methods if reading(each) == reading(method))
+            colour = any(each != AUTO and METHODS[each].colour for each in methods if reading(each) == reading(method))
             _, extractor = choose_plan(parts[0].pictures, method, size, options)
             read[reading(method)] = _read(parts, replace(extractor, colour=colour), strict, options)
             yield read[reading(method)]
@@ -70,7 +68,7 @@ def _read(parts: list[Labelled], extractor: FaceExtractor, strict: bool, options
     for part in parts:
         enrolment = Enrolment(part, strict=strict)
         enrolment.read(extractor, workers_for(options))
-        enrolment.settle_crowded(None)  # choosing a face by its likeness to the others would flatter the result
+        # Picking a face by its likeness to the others would flatter the result, so only size counts here.
         galleries.append(enrolment.finish())
         reports.append(enrolment.report)
     everyone = galleries[0].joined(galleries[1]) if len(parts) > 1 else galleries[0]
@@ -78,9 +76,3 @@ def _read(parts: list[Labelled], extractor: FaceExtractor, strict: bool, options
     paths, skipped = [path for report in reports for path in report.used], [len(each.skipped) for each in reports]
     counts = len(galleries[0]), sum(skipped), sum(skipped[1:])
     return Dataset(describer, paths, everyone.names, everyone.people, everyone.faces, features, *counts)
-
-
-def rows_of(people: Array) -> list[Array]:
-    """Each person's rows."""
-    order = np.argsort(people, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(people[order])) + 1)

@@ -57,7 +57,7 @@ def _evaluated(data: Dataset, chosen: list[Split], settings: Settings, seed: int
         found = predicted(recognizer, test)
         in_top_five = found.people == truth
         wrong = np.flatnonzero(~in_top_five)
-        for index, top in zip(wrong, recognizer.index.ranked(found.vectors[wrong], 5), strict=True):
+        for index, top in zip(wrong, recognizer.voters[0].ranked(found.vectors[wrong], 5), strict=True):
             in_top_five[index] = truth[index] in dict(top)
         answers.append(Answers(test, found.people, train[found.rows], in_top_five, _margins(found)))
         for name in CHANGES if robustness else ():

@@ -11,12 +11,13 @@ import numpy as np
 from facerec.arrays import Size
 from facerec.detection.finder import FaceFinder
 from facerec.errors import PictureError
-from facerec.extraction.framing import FILLS, SIDES, Framing, fill, fitted, usual_landmarks
+from facerec.extraction.framing import FILLS, SIDES, Framing, fill, fitted, usual_frame
+from facerec.features.base import Frame
 from facerec.geometry import Face
 from facerec.inputs.pictures import Picture
+from facerec.parallel.blas import one_thread
 
 OWN_SIZE_UP_TO, USUAL_AREA = 40_000, 10_000  # pixels
-ALIGNED_SIZE = 72, 90
 PROBES, FEW_PROBES = 7, 4
 
 
@@ -25,18 +26,25 @@ class _Probe(NamedTuple):
     face: Face | None  # the largest
 
 
-def choose_framing(pictures: list[Picture], faces: str, size: Size | None, finder: FaceFinder) -> Framing:
-    """How to frame a training set. `auto` decides from a few pictures spread through it."""
-    probes = [] if faces == "detect" else _probes(pictures, finder if faces == "auto" else None)
+def choose_framing(
+    pictures: list[Picture], finder: FaceFinder | None, size: Size | None, aligned: Frame | None
+) -> Framing:
+    """How to frame a training set, from a few pictures spread through it. Their order does not matter.
+
+    `aligned` is the frame for faces in photos; without one, photos are taken whole.
+    """
+    with one_thread():
+        probes = _probes(sorted(pictures, key=Picture.sort_key), finder)
     found = [(each, face) for each, face in probes if face]
     crops = [(each, face) for each, face in found if fill(face, each) >= FILLS]
-    has_faces = 3 * len(found) >= len(probes)  # a stray face among objects does not count
-    if not probes or (has_faces and 3 * len(crops) < 2 * len(found)):
-        return Framing("detect", size or ALIGNED_SIZE, usual_landmarks(size or ALIGNED_SIZE))
-    sizes = [each for each, _ in (crops if has_faces else probes)]
+    has_faces = bool(found) and 3 * len(found) >= len(probes)  # a stray face among objects does not count
+    photos = has_faces and 3 * len(crops) < 2 * len(found)
+    if aligned and (photos or not probes):
+        return Framing("detect", *aligned)
+    if photos or not has_faces:
+        return Framing("whole", *usual_frame(size or (_own_size([each for each, _ in probes]) if probes else None)))
+    sizes = [each for each, _ in crops]
     size = size or _own_size(sizes)
-    if not has_faces:
-        return Framing("whole", size, usual_landmarks(size))
     landmarks = np.mean([fitted(np.asarray(face.landmarks), each, size) for each, face in crops], axis=0)
     return Framing("crops", size, tuple(np.asarray(landmarks).round(2).tolist()), Counter(sizes).most_common(1)[0][0])
 

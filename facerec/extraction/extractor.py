@@ -54,4 +54,6 @@ class FaceExtractor:
                     record.faces = [FaceRecord(face) for face in self.finder.faces(opened)]
         except PictureError as error:
             record.error = str(error)
+        for face in record.faces:
+            face.picture = picture.index
         return record

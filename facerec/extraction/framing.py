@@ -11,11 +11,12 @@ from facerec.detection.finder import FaceFinder
 from facerec.errors import FacerecError, check_choice
 from facerec.extraction.records import FaceRecord
 from facerec.features.base import Frame
-from facerec.geometry import UNIT_LANDMARKS, Face, Sampler, fit_similarity, to_pixels
+from facerec.geometry import UNIT_LANDMARKS, Face, Sampler, to_pixels
 from facerec.inputs.decoding import OpenPicture
 
 MODES = ("whole", "crops", "detect")
 SIDES = range(4, 1025)
+ALIGNED_SIZE = 72, 90
 FILLS = 0.62  # a face whose side is this share of the picture's makes it a crop
 
 
@@ -27,6 +28,7 @@ class Framing:
     size: Size
     landmarks: tuple[complex, ...]  # where a face's landmarks lie in a picture of that size
     crop_size: Size | None = None  # the usual size of the training crops
+    black_border: bool = False  # what an aligned face shows past its picture's edge: black, or the edge repeated
 
     def __post_init__(self) -> None:
         check_choice("--faces", self.mode, MODES)
@@ -52,11 +54,9 @@ class Framing:
     def aligned(self, picture: OpenPicture, faces: list[Face]) -> list[Array]:
         if not faces:
             return []
-        width, height = self.size
-        layout = (np.array(self.landmarks) - complex(width, height) / 2) / width
-        poses = np.array([fit_similarity(layout, np.asarray(face.landmarks)) for face in faces])
-        image, scale = picture.at_least(width / np.abs(poses[:, 1]).min())
-        return list(to_pixels(Sampler(image).patches(poses * scale, self.size)))
+        poses = np.array([self.frame.pose(np.asarray(face.landmarks)) for face in faces])
+        image, scale = picture.at_least(self.size[0] / np.abs(poses[:, 1]).min())
+        return list(to_pixels(Sampler(image, self.black_border).patches(poses * scale, self.size)))
 
     def _is_like_the_crops(self, size: Size, faces: list[Face]) -> bool:
         crop = self.crop_size or self.size
@@ -75,10 +75,11 @@ def check_size(size: Size) -> None:
         raise FacerecError(f"--size must have sides from {SIDES[0]} to {SIDES[-1]}, not {'x'.join(map(str, size))}")
 
 
-def usual_landmarks(size: Size) -> tuple[complex, ...]:
-    """A layout that shows a face from brow to chin, with little background."""
+def usual_frame(size: Size | None) -> Frame:
+    """One that shows a face from brow to chin, with little background."""
+    size = size or ALIGNED_SIZE
     side = min(size[0] * 1.2, size[1] * 0.96)
-    return tuple((complex(*size) / 2 + side * (UNIT_LANDMARKS + 0.04j)).tolist())
+    return Frame(size, tuple((complex(*size) / 2 + side * (UNIT_LANDMARKS + 0.04j)).tolist()))
 
 
 def fill(face: Face, size: Size) -> float:

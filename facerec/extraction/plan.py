@@ -8,11 +8,11 @@ from facerec.detection.detectors import finder_for
 from facerec.errors import FacerecError, check_choice
 from facerec.extraction.choosing import choose_framing
 from facerec.extraction.extractor import FaceExtractor
-from facerec.extraction.framing import Framing, check_size
+from facerec.extraction.framing import Framing, check_size, usual_frame
 from facerec.extraction.options import ReadOptions
 from facerec.features.base import Context
 from facerec.features.describer import Describer
-from facerec.features.methods import METHODS
+from facerec.features.methods import AUTO, FOR_FACES, FOR_OTHER_PICTURES, METHODS
 from facerec.inputs.pictures import Picture
 from facerec.networks.published import locate
 from facerec.notices import log
@@ -49,28 +49,43 @@ class ExtractionPlan(NamedTuple):
         return FaceExtractor(finder, framing, describer if describing else None)
 
 
+def aligning_plan(method: str) -> ExtractionPlan:
+    """For when there is no training set to go by."""
+    traits = METHODS[method]
+    return ExtractionPlan(method, Framing("detect", *(traits.frame or usual_frame(None))), traits.detector)
+
+
 def choose_plan(
     pictures: list[Picture], method: str, size: Size | None, options: ReadOptions, maybe_objects: bool = True
 ) -> tuple[ExtractionPlan, FaceExtractor]:
-    """The plan that suits a training set, and its extractor."""
-    traits, faces = METHODS[method], _faces(options)
+    """The plan that suits a training set, and its extractor. It settles the method `auto`."""
+    traits, faces = METHODS[FOR_FACES if method == AUTO else method], _faces(options)
     detector = options.get("detector") or traits.detector
     network = locate(traits.network, options.get("networks")) if traits.network else None
     finder = finder_for(detector, options)
     if size is not None:
         check_size(size)
         size = int(size[0]), int(size[1])
-    if frame := traits.only_frame:
-        if size not in (None, frame.size):
-            raise FacerecError("--method {} always sees faces at {}x{}; leave out --size".format(method, *frame.size))
-        framing = Framing("detect" if faces == "auto" else faces, *frame)
+    aligned = traits.frame if traits.frame and size in (None, traits.frame.size) else usual_frame(size)
+    if traits.own_frame_only:
+        if aligned != traits.frame:
+            raise FacerecError(f"--method {method} sees faces at its own size only; leave out --size")
+        framing = Framing("detect" if faces == "auto" else faces, *aligned, black_border=traits.black_border)
     else:
-        framing = choose_framing(pictures, faces, size, finder)
+        # Even for whole pictures, a method that aligns faces must know where they lie.
+        looking = faces == "auto" or (faces == "whole" and traits.frame is not None)
+        framing = Framing("detect", *aligned)
+        if faces != "detect":
+            framing = choose_framing(pictures, finder if looking else None, size, None if faces == "whole" else aligned)
+        if framing.mode == "whole" and faces == "auto" and not maybe_objects:
+            framing = Framing("detect", *aligned)
         if faces == "auto":
-            if framing.mode == "whole" and not maybe_objects:
-                framing = choose_framing(pictures, "detect", size, finder)
             log.info(CHOICES[framing.mode])
-    plan = ExtractionPlan(method, framing, detector, network.sha256 if network else None)
+    if method == AUTO:
+        method = FOR_OTHER_PICTURES if framing.mode == "whole" else FOR_FACES
+    framing = replace(framing, mode="whole") if faces == "whole" else framing
+    shipped = METHODS[method].shipped
+    plan = ExtractionPlan(method, framing, detector, network.sha256 if network else shipped and shipped())
     describer = Describer(method, plan.describer.context._replace(network=network))
     return plan, FaceExtractor(finder, framing, describer)
 

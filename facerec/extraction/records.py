@@ -17,6 +17,11 @@ class FaceRecord:
     whole: bool = False  # whether the picture itself was taken for the face
     pixels: Array = field(default_factory=lambda: _NOTHING)  # in the model's frame
     described: Array | None = None
+    picture: int = 0  # the index of the picture that it is in
+
+    def placed_only(self) -> "FaceRecord":
+        """Without what takes memory."""
+        return FaceRecord(self.geometry, self.whole, picture=self.picture)
 
     @property
     def features(self) -> Array:

@@ -2,13 +2,20 @@
 
 from typing import NamedTuple
 
-from facerec.arrays import Size
+import numpy as np
+
+from facerec.arrays import Array, Size
+from facerec.geometry import fit_similarity
 from facerec.networks.published import NetworkFile
 
 
 class Frame(NamedTuple):
     size: Size
     landmarks: tuple[complex, ...]  # where a face's landmarks lie in a picture of that size
+
+    def pose(self, landmarks: Array) -> tuple[complex, complex]:
+        """Where this frame lies in a picture that has a face with these landmarks, as `Sampler` takes it."""
+        return fit_similarity((np.array(self.landmarks) - complex(*self.size) / 2) / self.size[0], landmarks)
 
 
 class Context(NamedTuple):

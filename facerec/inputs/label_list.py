@@ -67,8 +67,10 @@ def _table(path: str, text: str, folder: str) -> tuple[list[Row], int]:
         for column in range(min(max((len(cells) for _, cells in sample), default=0), 50)):
             cells = [_cell(cells, column) for _, cells in sample if sum(map(bool, cells)) > 1]
             files = sum(os.path.isfile(_resolved(cell, folder)) for cell in cells)
-            readings.append((files, sum(_is_path(cell, folder) for cell in cells), -column, separator))
-    _, paths, column, separator = max(readings, default=(0, 0, 0, ""))
+            # In `a.jpg<TAB>;x`, the separator is the one that comes straight after the path.
+            snug = sum(f"{cell}{separator}" in text[:65536] for cell in cells)
+            readings.append((files, sum(_is_path(cell, folder) for cell in cells), snug, -column, separator))
+    _, paths, _, column, separator = max(readings, default=(0, 0, 0, 0, ""))
     if not paths:
         raise FacerecError(f"{path} has no lines such as 'alice/1.jpg,Alice', so it is not a label list")
     try:

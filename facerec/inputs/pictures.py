@@ -1,6 +1,7 @@
 """A picture: where it stands among the input, and a way to open it."""
 
 import os
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -28,6 +29,13 @@ class Picture:
         if isinstance(self.content, PictureError):
             raise self.content
         return OpenPicture(self.content, self.name, colour)
+
+    def sort_key(self) -> tuple[str, int]:
+        """For an order that does not depend on the input's."""
+        if isinstance(self.content, Image.Image):
+            row = self.content.height // 2
+            return "", zlib.crc32(self.content.crop((0, row, self.content.width, row + 1)).tobytes())
+        return self.path or "", zlib.crc32(self.content) if isinstance(self.content, bytes) else 0
 
     def weight(self) -> float:
         """How many small pictures' worth of work it is."""

@@ -1,23 +1,23 @@
 """Reading a training set: one face from each labelled picture, and a reason for each picture that gives none."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from facerec.arrays import Array
 from facerec.errors import FacerecError
 from facerec.extraction.extractor import FaceExtractor
-from facerec.extraction.records import PictureRecord, features_of, pixels_of
-from facerec.extraction.subject import subject
+from facerec.extraction.records import PictureRecord
 from facerec.inputs.labelled import Labelled
+from facerec.model.doubts import Suspect, doubles, suspects
 from facerec.model.gallery import Gallery
 from facerec.model.model import Model
+from facerec.model.picking import Crowded, by_recognition, by_sharing, by_size, why_not
 from facerec.notices import count, log
 from facerec.parallel.workers import Workers
-from facerec.recognition.recognizer import Bar
-
-MATCH_RATE = 0.05  # the false-accept rate for picking a person out of a group photo
+from facerec.recognition.settings import Settings
 
 
 @dataclass
@@ -29,6 +29,11 @@ class Report:
     repeats: list[str] = field(default_factory=list)  # pictures that were there already
     chosen: list[str] = field(default_factory=list)  # pictures in which one of several faces was taken
     left_out: list[str] = field(default_factory=list)  # people left with no picture
+    suspects: list[Suspect] = field(default_factory=list)  # faces that seem to be under the wrong name
+    doubles: list[tuple[str, str]] = field(default_factory=list)  # names that look like one person
+
+    def with_doubts_of(self, model: Model) -> "Report":
+        return replace(self, suspects=suspects(model), doubles=doubles(model))
 
 
 class Enrolment:
@@ -36,8 +41,9 @@ class Enrolment:
         self.report, self._labelled, self._strict = Report(), labelled, strict
         self._labels: list[str] = []
         self._sources: list[str] = []
+        self._places: list[int] = []
         self._faces, self._features = np.empty(0), np.empty(0)
-        self._crowded: list[tuple[PictureRecord, str]] = []
+        self._crowded: list[Crowded] = []
         self._rows: dict[int, int] = {}  # of the faces taken here, by the hash of their pixels
         self._disputed: set[int] = set()  # rows whose picture has turned up under another name too
         self._owners: dict[int, str] = {}  # by the hash of a face's pixels
@@ -53,27 +59,42 @@ class Enrolment:
         for picture, label in zip(pictures, self._labelled.labels, strict=True):
             if picture.error or not picture.faces:
                 self._skip(picture.error or f"{picture.name} shows no face that could be found")
-            elif (index := subject([face.geometry for face in picture.faces], picture.size)) is None:
-                self._crowded.append((picture, label))
+            elif len(picture.faces) > 1:
+                self._crowded.append(Crowded(picture, label, {}))
             else:
-                self._take(picture, index, label)
+                self._take(picture, 0, label)
 
-    def settle_crowded(self, provisional: Callable[[Gallery], Model] | None) -> None:
-        """From each photo with no clear subject, take the one face that a model of the other pictures names so."""
-        enrolled = self.enrolled
-        known = self._known.union(enrolled.names)
-        model = provisional(enrolled) if provisional and any(label in known for _, label in self._crowded) else None
-        for picture, label in self._crowded:
-            matches = _matching(model, picture, label) if model else []
-            if len(matches) == 1:
-                self._take(picture, matches[0], label)
+    def recognise_crowded(self, provisional: Callable[[Gallery], Model | None], settings: Settings) -> None:
+        """Picks faces from the photos that have several, by a model of the other pictures or by what they share."""
+        for _ in range(2):  # whoever is enrolled in one round can be recognised in the next
+            model = provisional(self.enrolled) if self._crowded else None
+            if model:
+                self._pick([by_recognition(photo, model) for photo in self._crowded])
+            known, waiting = set(model.names if model else []), defaultdict[str, list[int]](list)
+            for number, photo in enumerate(self._crowded):
+                waiting[photo.label] += [number] * (photo.label not in known)
+            picks: dict[int, int | None] = {}
+            for numbers in waiting.values():
+                picks |= zip(numbers, by_sharing([self._crowded[number] for number in numbers], settings), strict=True)
+            if not self._pick([picks.get(number) for number in range(len(self._crowded))]):
+                break
+
+    def _pick(self, picks: list[int | None]) -> bool:
+        """Takes these faces from the waiting photos, and says whether there were any."""
+        chosen, self._crowded = list(zip(self._crowded, picks, strict=True)), []
+        for photo, index in chosen:
+            if index is None:
+                self._crowded.append(photo)
             else:
-                self._skip(f"{picture.name} shows {len(picture.faces)} faces, and none is clearly {label}; crop it")
-        self._crowded = []
+                self._take(photo.picture, index, photo.label)
+        return len(self._crowded) < len(chosen)
 
     def finish(self) -> Gallery:
+        self._pick([by_size(photo) for photo in self._crowded])
+        for photo in self._crowded:
+            self._skip(why_not(photo))
         report, enrolled = self.report, self.enrolled
-        report.used = [path for row, path in enumerate(report.used) if row not in self._disputed]
+        report.used = [report.used[row] for row in self._kept()]
         present = self._known.union(enrolled.names)
         report.left_out = [name for name in self._labelled.people if name not in present]
         for name in report.left_out:
@@ -84,11 +105,15 @@ class Enrolment:
 
     @property
     def enrolled(self) -> Gallery:
-        rows = [row for row in range(len(self._labels)) if row not in self._disputed]
-        chosen = rows if self._disputed else slice(len(rows))  # a slice copies nothing
+        rows = self._kept()
+        chosen = slice(len(rows)) if rows == list(range(len(rows))) else rows  # a slice copies nothing
         faces = self._faces[chosen]
         features = self._features[chosen] if self._features.size else faces.reshape(len(faces), -1 if rows else 0)
         return Gallery.of([self._labels[row] for row in rows], [self._sources[row] for row in rows], faces, features)
+
+    def _kept(self) -> list[int]:
+        """The rows in the input's order."""
+        return sorted(set(range(len(self._labels))) - self._disputed, key=self._places.__getitem__)
 
     def _take(self, picture: PictureRecord, index: int, label: str) -> None:
         face = picture.faces[index].pixels
@@ -108,6 +133,7 @@ class Enrolment:
             self._features = self._stored(self._features, row, described)
         self._owners[key], self._rows[key] = label, row
         self._labels.append(label)
+        self._places.append(picture.index)
         self._sources.append(picture.path or "")
         self.report.used.append(picture.name)
         if len(picture.faces) > 1:
@@ -128,9 +154,3 @@ class Enrolment:
         if self._strict:
             raise FacerecError(f"{reason}. Nothing was written, because of --strict.")
         log.warning("%s: %s", outcome, reason)
-
-
-def _matching(model: Model, picture: PictureRecord, label: str) -> list[int]:
-    blank = model.plan.describer.blank(pixels_of(picture.faces))
-    answers = model.recognizer.predict(features_of(picture.faces), blank, Bar(MATCH_RATE))
-    return [index for index in np.flatnonzero(answers.named).tolist() if model.names[answers.people[index]] == label]

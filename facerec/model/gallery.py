@@ -1,6 +1,6 @@
 """The enrolled faces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +54,13 @@ class Gallery(HasLazyFields):
             hint = f"Did you mean {' or '.join(close)}?" if close else f"It knows {listed(self.names)}."
             raise FacerecError(f"no one in the model is called {name}. {hint}")
         return keys.index(key(name))
+
+    def having(self, ids: Iterable[int]) -> Array:
+        """Which rows are these faces."""
+        wanted = set(ids)
+        if absent := wanted.difference(self.ids.tolist()):
+            raise FacerecError(f"the model has no face {listed(map(str, sorted(absent)))}")
+        return np.isin(self.ids, list(wanted))
 
     def joined(self, newcomers: "Gallery") -> "Gallery":
         """The newcomers get the next ids."""

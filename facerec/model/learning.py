@@ -37,7 +37,7 @@ def learn(gallery: Gallery, settings: Settings, plan: ExtractionPlan) -> Model:
             basis if basis and not settings.traits.features else lambda: principal(pixels, settings, EIGENFACES)[0]
         ),
         recognizer=recognizer,
-        held_out=held_out(recognizer),
+        held_out=held_out(recognizer, gallery.faces),
     )
 
 

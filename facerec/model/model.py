@@ -11,7 +11,7 @@ from facerec.lazy import HasLazyFields, Lazy
 from facerec.model.gallery import Gallery
 from facerec.recognition.estimate import HeldOut
 from facerec.recognition.pca import Subspace
-from facerec.recognition.recognizer import Bar, Recognizer
+from facerec.recognition.recognizer import Recognizer
 from facerec.recognition.settings import Settings
 
 FACE_SPACE = "mean", "eigenfaces", "eigenvalues", "total_variance"
@@ -45,8 +45,8 @@ class Model(HasLazyFields):
         return self.plan.framing.size
 
     def threshold(self, false_accept: float | None = None) -> float:
-        """The distance up to which a face gets a name, at the model's own rate or another."""
-        return self.recognizer.threshold(Bar(false_accept))
+        """The distance up to which a usual face gets a name, at the model's own rate or another."""
+        return self.recognizer.threshold(false_accept)
 
     @property
     def arrays(self) -> Mapping[str, Array]:
@@ -62,7 +62,7 @@ class Model(HasLazyFields):
             "gallery": recognizer.index.gallery,
             "faces": gallery.faces,
             "thresholds": calibration.thresholds,
-            "pair_thresholds": calibration.pair_thresholds,
+            "set_aside": calibration.set_aside,
             "features": gallery.features if traits.stored else None,
             **(_subspace_arrays(FEATURE_SPACE, space.basis) if space.basis and traits.features else {}),
             "coordinates": recognizer.decomposition.projected if space.basis else None,

@@ -1,80 +1,73 @@
-"""How near a stranger comes, and so where to draw the line between a name and `unknown`."""
+"""Where to draw the line between a name and `unknown`: what the gallery shows, blended with the method's reference."""
 
-import json
-import os
 from typing import NamedTuple
 
 import numpy as np
 
-from facerec.arrays import Array
-from facerec.recognition import neighbors
-from facerec.recognition.index import Index, build_index
-from facerec.recognition.pca import pca
+from facerec.arrays import Array, rank_within
+from facerec.recognition.doubts import Doubts, find_doubts
+from facerec.recognition.index import Index
+from facerec.recognition.reference import reference_for
 from facerec.recognition.settings import Settings
-from facerec.recognition.space import Decomposition, Space
-from facerec.recognition.thresholds import RATES, tail_quantiles
+from facerec.recognition.space import Decomposition
+from facerec.recognition.strangers import as_strangers
+from facerec.recognition.thresholds import RATES, middle_quantiles, tail_quantiles
 
-LEAST_PEOPLE = 12  # with fewer, the gallery's own figures are noisier than those measured for the method
-FOLDS, ENOUGH_STRANGERS, PICTURES_EACH = 5, 1000, 10
-MEASURED = os.path.join(os.path.dirname(__file__), "measured_thresholds.json")
+PICTURES_EACH = 10  # so that no one person's pictures swamp the rest
 
 
 class Calibration(NamedTuple):
-    thresholds: Array  # at RATES, for naming a face
-    pair_thresholds: Array | None  # at RATES, for `verify`; None when the gallery was too small to calibrate on
+    thresholds: Array  # at RATES, for a usual face
+    set_aside: Array  # rows that are so clearly someone else that they get no vote
+    doubts: Doubts | None = None  # a saved model does not keep them
 
-    @property
-    def from_gallery(self) -> bool:
-        return self.pair_thresholds is not None
+
+def gallery_share(people: int, settings: Settings) -> float:
+    """How much of the thresholds comes from the gallery's own people, and not from the reference."""
+    evidence = (max(people - 2, 0) / reference_for(settings).worth) ** 2.5
+    return float(evidence / (evidence + 1))
+
+
+def _blended(prior: Array, own: Array, people: int, settings: Settings) -> Array:
+    """A few people say little of the rare lookalike, but soon show if the usual stranger is nearer than expected."""
+    prior, middle, share = np.maximum(prior, 1e-9), RATES.index(0.5), gallery_share(people, settings)
+    sooner = max((people - 2) / (people - 2 + reference_for(settings).worth / 3) - share, 0)
+    return np.asarray(prior * (own / prior) ** share * min(own[middle] / prior[middle], 1) ** sooner)
 
 
 def calibrate(decomposition: Decomposition, index: Index, settings: Settings) -> Calibration:
-    """Hold out whole people, learn without them, and see how near they come."""
-    people = index.people
-    everyone = np.flatnonzero(index.counts)
-    if len(everyone) < LEAST_PEOPLE:
-        return Calibration(measured_thresholds(len(everyone), settings) * scale_of(decomposition, index), None)
-    folds = max(FOLDS, len(everyone) // ENOUGH_STRANGERS)
-    asked = rank_within_person(people) < PICTURES_EACH  # so that no one person's pictures swamp the rest
-    distances, pairs, tried, shares = [], [], [], []
-    for held in (everyone[fold::folds] for fold in range(folds)):
-        out = np.isin(people, held)
-        strangers = np.flatnonzero(out & asked)[:ENOUGH_STRANGERS]
-        without, projected = _unlearned(decomposition, ~out, strangers, settings)
-        rest = build_index(without, people[~out], settings)
-        distances.append(neighbors.nearest(rest.space.place(projected), rest.gallery, settings.metric, 1)[0][:, 0])
-        pairs.append(_pair_distances(rest.space, projected, people[strangers]))
-        tried.append(people[strangers])
-        shares.append(1 - len(held) / len(everyone))
-        if sum(map(len, distances)) >= 0.8 * ENOUGH_STRANGERS:
-            break
+    reference, people, embeds = reference_for(settings), index.people, settings.traits.embeds
+    prior, folds = reference.thresholds(index, decomposition), list(as_strangers(decomposition, index, settings))
+    if not folds:
+        return Calibration(prior, np.empty(0, np.intp), Doubts({}, []))
+    rows, nearest = np.concatenate([fold.rows for fold in folds]), np.concatenate([fold.nearest for fold in folds])
+    crowding = np.zeros(len(people))
+    involved = np.union1d(rows, nearest)
+    crowding[involved] = reference.crowding(index.gallery[involved])
+    distances = reference.moved(np.concatenate([fold.distances for fold in folds]), crowding[rows] + crowding[nearest])
+
     # A stranger had fewer people to be taken for than the whole gallery offers.
-    rates = 1 - (1 - np.array(RATES)) ** np.mean(shares)
-    nearest = np.concatenate(distances)
-    trials = _independent_trials(nearest, np.concatenate(tried))
-    return Calibration(
-        tail_quantiles(nearest, rates, trials), tail_quantiles(np.concatenate(pairs), np.array(RATES), 2 * trials)
-    )
+    rates = 1 - (1 - np.array(RATES)) ** np.mean([fold.share for fold in folds])
 
+    def blended(own: Array) -> Array:
+        return _blended(prior, own, index.headcount, settings)
 
-def _unlearned(whole: Decomposition, kept: Array, held: Array, settings: Settings) -> tuple[Decomposition, Array]:
-    """The decomposition of the `kept` rows, and the `held` rows' projection onto it, much as a new PCA would give them.
-
-    A PCA that keeps many axes, but not all, spends some on the held-out faces themselves. The LDA would stretch those,
-    and the faces would seem farther away than real strangers do. A second, small PCA drops them.
-    """
-    rest, projected = whole.rows(kept), whole.projected[held]
-    axes = len(whole.basis.axes) if whole.basis else 0
-    if settings.traits.shrinkage is None or not axes + 1 < len(kept) < 6 * axes:
-        return rest, projected
-    basis = pca(rest.projected[:, :-1], max(round(axes * kept.mean()), 1))[0]
-
-    def again(rows: Array) -> Array:
-        result = basis.project(rows[:, :-1])
-        result[:, -1] = np.hypot(result[:, -1], rows[:, -1])
-        return result
-
-    return Decomposition(basis, again(rest.projected)), again(projected)
+    # A wrong label makes one person seem to be two strangers who look alike, so those faces say nothing.
+    rough = blended(middle_quantiles(distances, rates))
+    # Measured thresholds are strict enough for any set of faces, however many of these labels are wrong.
+    doubts = find_doubts(folds, distances, rough if embeds else np.maximum(rough, prior), reference, embeds)
+    kept = ~np.isin(rows, list(doubts.suspects)) & ~np.isin(nearest, list(doubts.suspects))
+    pairs = np.sort([people[rows], people[nearest]], axis=0).astype(np.int64)
+    kept &= ~np.isin(pairs[0] << 32 | pairs[1], [first << 32 | second for first, second in doubts.doubles])
+    ranks, counts = rank_within(people[rows], np.arange(len(rows))), np.bincount(people[rows])[people[rows]]
+    kept &= ranks * PICTURES_EACH % counts < PICTURES_EACH  # evenly spread, if there are more
+    thresholds = prior
+    if kept.sum() > 2:
+        thresholds = blended(
+            tail_quantiles(distances[kept], rates, _independent_trials(distances[kept], people[rows[kept]]))
+        )
+    misfiled = [row for row, person in doubts.suspects.items() if embeds and person is not None]
+    return Calibration(thresholds, np.array(misfiled, np.intp), doubts)
 
 
 def _independent_trials(distances: Array, people: Array) -> float:
@@ -86,43 +79,3 @@ def _independent_trials(distances: Array, people: Array) -> float:
     within = ((distances - own_means[people]) ** 2).sum() / (len(people) - len(counts))
     alike = max(1 - within / distances.var(ddof=1), 0)  # the intraclass correlation, in Kish's design effect
     return float(len(people) / (1 + ((counts**2).sum() / len(people) - 1) * alike))
-
-
-def rank_within_person(people: Array) -> Array:
-    """0 for each person's first row, 1 for the second, and so on."""
-    order = np.argsort(people, kind="stable")
-    ranks = np.empty(len(people), np.intp)
-    ranks[order] = np.arange(len(people)) - np.searchsorted(people[order], people[order])
-    return ranks
-
-
-def _pair_distances(space: Space, projected: Array, people: Array) -> Array:
-    # Steps of the golden ratio spread the pairs evenly over all that there are.
-    places = np.arange(min(len(people) ** 2, 500)) * 0.6180339887 % 1
-    pairs = np.array(np.divmod((places * len(people) ** 2).astype(int), len(people)))
-    projected = projected[pairs[:, people[pairs[0]] != people[pairs[1]]]]
-    if not space.basis:
-        return space.pair_distances(projected, projected[..., :0])
-    # Only the residuals' lengths are kept. Two people's residuals are close to perpendicular.
-    return space.pair_distances(projected[..., :-1], projected[..., -1:] * np.eye(2, dtype=np.float32)[:, None])
-
-
-def usual_length(vectors: Array, metric: str) -> float:
-    return 1.0 if metric == "cosine" else float(neighbors.between(vectors, np.zeros(1), metric).mean())
-
-
-def scale_of(decomposition: Decomposition, index: Index) -> float:
-    """The unit of the measured thresholds. Cosines need none; otherwise it is the usual distance to another person."""
-    space = index.space
-    if space.metric == "cosine" or np.count_nonzero(index.counts) == 1:
-        return usual_length(index.gallery, space.metric)
-    some = decomposition.projected[:: max(len(index.people) // 200, 1)]
-    return float(np.mean([ranked[1][1] for ranked in index.ranked(space.place(some), 2)]))
-
-
-def measured_thresholds(people: int, settings: Settings) -> Array:
-    """Thresholds at RATES for a gallery too small to calibrate on, from those that held on public face sets."""
-    with open(MEASURED, encoding="utf-8") as file:
-        table = json.load(file)[f"{settings.method} {settings.metric}"]
-    sizes, rows = [int(size) for size in table], np.array(list(table.values()))
-    return np.array([np.interp(people, sizes, column) for column in rows.T])

@@ -43,6 +43,10 @@ class Index:
             list(zip(self.people[r].tolist(), d.tolist(), strict=True)) for r, d in zip(found, distances, strict=True)
         ]
 
+    @property
+    def headcount(self) -> int:
+        return int(np.count_nonzero(self.counts))
+
     @cached_property
     def counts(self) -> Array:
         return np.bincount(self.people)

@@ -11,16 +11,21 @@ METRICS = ("cosine", "euclidean", "manhattan")
 QUERIES, ROWS = 256, 4096  # a block of scores that stays in the cache
 
 
-def nearest(queries: Array, gallery: Array, metric: str, k: int) -> tuple[Array, Array]:
+def nearest(
+    queries: Array, gallery: Array, metric: str, k: int, groups: tuple[Array, Array] | None = None
+) -> tuple[Array, Array]:
     """Distances and gallery indices, each (queries, k), nearest first.
 
-    Under "cosine", vectors must have been scaled to length 1.
+    Under "cosine", vectors must have been scaled to length 1. `groups` numbers the queries and the gallery's rows, and
+    keeps each query from the rows of its own group. There must be k others.
     """
     k = min(k, len(gallery))
     best = np.full((len(queries), k), np.inf, np.float32)
     indices = np.zeros((len(queries), k), np.intp)
     for rows in blocks(len(gallery), ROWS * max(QUERIES // max(len(queries), 1), 1)):
         for some, scores in _scores(queries, gallery[rows], metric, QUERIES):
+            if groups:
+                scores[groups[0][some, None] == groups[1][rows]] = np.inf
             _keep_best(best[some], indices[some], scores, rows.start)
     # The products above only rank. Measuring again is exact near zero, and the same however the queries were batched.
     distances = np.stack([between(queries, gallery[column], metric) for column in indices.T], axis=1)

@@ -98,9 +98,9 @@ def _exact_is_affordable(shorter: int, longer: int, components: int) -> bool:
     return shorter <= max(EXACT_UP_TO, 3 * components) or shorter * (0.5 + 8 * shorter / longer) < 7 * components
 
 
-def _centred(rows: Array, mean: Array) -> Iterator[Array]:
-    for block in blocks(len(rows), BLOCK // rows.shape[1]):
-        centred = rows[block].astype(np.float32)
+def _centred(rows: Array, mean: Array, chosen: Array | None = None) -> Iterator[Array]:
+    for block in blocks(len(rows if chosen is None else chosen), BLOCK // rows.shape[1]):
+        centred = rows[block if chosen is None else chosen[block]].astype(np.float32)
         centred -= mean
         yield centred
 
@@ -133,24 +133,26 @@ def _by_covariance(rows: Array, mean: Array, count: int | None) -> Array:
 
 def by_range_finder(rows: Array, mean: Array, count: int) -> Array:
     """Subspace iteration (Halko, Martinsson and Tropp, 2011), started from a seeded choice of the rows themselves."""
-    order = np.random.default_rng(0).permutation(len(rows))
+    # The choice goes by the rows' content, so that their order does not matter.
+    sums = rows[:, :: max(rows.shape[1] // 256, 1)].sum(axis=1, dtype=float)
+    order = np.argsort(sums, kind="stable")[np.random.default_rng(0).permutation(len(rows))]
     width = count + max(count // 4, 20)
     # Each start is the mean of a share of the rows, so that none of the data's directions is missed.
     basis = np.stack([rows[order[start::width]].mean(axis=0, dtype=np.float32) - mean for start in range(width)])
     # Early passes over some of the rows do nearly as much as whole ones. They must not lose a direction.
     basis = unit_rows(basis)
-    for some in (rows[::4], rows[1::2]):
-        product, _ = _times_scatter(basis, some, mean)
+    for some in (order[::4], order[1::2]):
+        product, _ = _times_scatter(basis, rows, mean, np.sort(some))
         basis = _orthonormal(product + basis * (1e-4 * np.abs(product).max(initial=1)))
     product, inner = _times_scatter(basis, rows, mean)
     # Shifting the unwanted eigenvalues to either side of zero makes them fade faster.
     return _orthonormal(product - basis * (min(np.linalg.eigvalsh(inner), default=0) / 2))
 
 
-def _times_scatter(basis: Array, rows: Array, mean: Array) -> tuple[Array, Array]:
+def _times_scatter(basis: Array, rows: Array, mean: Array, chosen: Array | None = None) -> tuple[Array, Array]:
     """B Xc^T Xc, and B Xc^T Xc B^T."""
     product, inner = np.zeros_like(basis), np.zeros((len(basis), len(basis)), np.float32)
-    for centred in _centred(rows, mean):
+    for centred in _centred(rows, mean, chosen):
         coordinates = basis @ centred.T
         product += coordinates @ centred
         inner += coordinates @ coordinates.T

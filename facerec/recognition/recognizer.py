@@ -1,20 +1,24 @@
 """From features to a name or `unknown`: PCA, LDA, k nearest neighbours, and a calibrated threshold."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from facerec.arrays import Array
+from facerec.arrays import Array, rank_within, squared_lengths
 from facerec.errors import FacerecError
 from facerec.lazy import HasLazyFields, Lazy
 from facerec.recognition import neighbors
-from facerec.recognition.calibration import Calibration, calibrate, measured_thresholds, usual_length
+from facerec.recognition.calibration import Calibration, calibrate
+from facerec.recognition.doubts import Doubts
 from facerec.recognition.index import Index, build_index
-from facerec.recognition.pca import as_floats
+from facerec.recognition.reference import reference_for
 from facerec.recognition.settings import Settings, check_rate
 from facerec.recognition.space import Decomposition, Space, decompose
 from facerec.recognition.thresholds import threshold_at
+
+SECOND_FACE = 100  # times stricter is the rate for giving a name again in one picture
 
 
 @dataclass(frozen=True)
@@ -82,33 +86,76 @@ class Recognizer(HasLazyFields):
         """The vectors that are compared."""
         return self.index.space.vectors(features)
 
-    def predict(self, features: Array, blank: Array, bar: Bar = USUAL) -> Predictions:
-        return self.decide(self.transform(features), blank, bar)
+    def predict(self, features: Array, blank: Array, bar: Bar = USUAL, pictures: Array | None = None) -> Predictions:
+        """`pictures` numbers each face's picture, if some share one."""
+        projected = self.index.space.project(features)
+        answers = self.decide(self.index.space.place(projected), blank, bar, pictures)
+        if self.index.space.basis and bar.distance is None:
+            # What a space leaves out counts against even an enrolled picture, which must still get its own name.
+            for face in np.flatnonzero(~answers.named):
+                own = self.decomposition.projected[self.index.people == answers.people[face]]
+                offsets = own - projected[face]
+                offsets[:, -1] /= 30  # a residual comes from a difference of squares, and is that much less exact
+                if squared_lengths(offsets).min() <= 1e-7 * squared_lengths(projected[face]):
+                    answers.thresholds[face] = max(answers.thresholds[face], answers.distances[face])
+        return answers
 
-    def decide(self, vectors: Array, blank: Array, bar: Bar = USUAL) -> Predictions:
+    def decide(self, vectors: Array, blank: Array, bar: Bar = USUAL, pictures: Array | None = None) -> Predictions:
         """`predict`, for faces that are transformed already."""
-        votes = self.index.vote(vectors, self.settings.k)
-        thresholds = np.full(len(vectors), self.threshold(bar))
-        return Predictions(votes.people, votes.rows, votes.distances, thresholds, votes.agreed & ~blank, vectors)
+        index, rows = self.voters
+        votes, reference = index.vote(vectors, self.settings.k), reference_for(self.settings)
+        if bar.distance is not None:
+            thresholds = np.full(len(vectors), bar.distance)
+        else:
+            rate, crowding = bar.rate or self.settings.false_accept, reference.crowding(vectors)
+            crowding += reference.crowding(index.gallery[votes.rows])
+            thresholds = reference.moved(np.full(len(vectors), self.threshold(rate)), -crowding)
+            if pictures is not None and rate < 1:
+                # Mirrors and collages exist, but a second face with one name is most often a mistake.
+                pairs = pictures.astype(np.int64) << 32 | votes.people
+                again = rank_within(pairs, np.argsort(votes.distances / thresholds, kind="stable")) > 0
+                if again.any():
+                    stricter = np.full(again.sum(), self.threshold(rate / SECOND_FACE))
+                    thresholds[again] = reference.moved(stricter, -crowding[again])
+        return Predictions(votes.people, rows[votes.rows], votes.distances, thresholds, votes.agreed & ~blank, vectors)
 
     def compare(self, first: Array, second: Array, blank: Array, bar: Bar = USUAL) -> Comparisons:
-        """Whether matching rows of features are one person, who need not be enrolled. The rate is for one pair."""
-        space, curve = self.index.space, self.calibration.pair_thresholds
-        features = as_floats(np.concatenate([first, second]))
-        if curve is None:
-            # A few people's space says little about others, so compare as a gallery of one picture would.
-            vectors = Space(space.metric).place(features)
-            distances = neighbors.between(vectors[: len(first)], vectors[len(first) :], space.metric)
-            curve = measured_thresholds(1, self.settings) * usual_length(vectors, space.metric)
-        else:
-            coordinates = space.basis.project(features)[:, :-1] if space.basis else features
-            residuals = features - space.basis.reconstruct(coordinates) if space.basis else features[:, :0]
-            distances = space.pair_distances(*(np.stack(np.split(each, 2)) for each in (coordinates, residuals)))
-        thresholds = np.full(len(first), self._limit(curve, bar))
-        return Comparisons((distances <= thresholds) & ~blank, distances, thresholds)
+        return compare(first, second, blank, self.settings, bar)
 
-    def threshold(self, bar: Bar = USUAL) -> float:
-        return self._limit(self.calibration.thresholds, bar)
+    def threshold(self, rate: float | None = None) -> float:
+        """For a usual face."""
+        return threshold_at(self.calibration.thresholds, Bar(rate).rate or self.settings.false_accept)
 
-    def _limit(self, curve: Array, bar: Bar) -> float:
-        return threshold_at(curve, bar.rate or self.settings.false_accept) if bar.distance is None else bar.distance
+    @cached_property
+    def voters(self) -> tuple[Index, Array]:
+        """The index without the faces that are set aside, and the rows that are left."""
+        index, rows = self.index, np.delete(np.arange(len(self.index.people)), self.calibration.set_aside)
+        return index if len(rows) == len(index.people) else Index(
+            index.space, index.gallery[rows], index.people[rows]
+        ), rows
+
+    @property
+    def doubts(self) -> Doubts:
+        doubts = self.calibration.doubts or calibrate(self.decomposition, self.index, self.settings).doubts
+        assert doubts
+        return doubts
+
+
+def compare(first: Array, second: Array, blank: Array, settings: Settings, bar: Bar = USUAL) -> Comparisons:
+    """Whether matching rows of features are one person. The rate is for one pair.
+
+    Neither need be enrolled, and a space learned from other people would say little of them, so none is used.
+    """
+    reference, space = reference_for(settings), Space(settings.metric)
+    first, second = space.vectors(first), space.vectors(second)
+    distances = neighbors.between(first, second, settings.metric)
+    if bar.distance is not None:
+        thresholds = np.full(len(first), bar.distance)
+    else:
+        usual = threshold_at(
+            reference.pair_thresholds(np.concatenate([first, second])), bar.rate or settings.false_accept
+        )
+        thresholds = reference.moved(
+            np.full(len(first), usual), -reference.crowding(first) - reference.crowding(second)
+        )
+    return Comparisons((distances <= thresholds) & ~blank, distances, thresholds)

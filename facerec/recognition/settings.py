@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, Self
 
 from facerec.errors import FacerecError, check_choice
-from facerec.features.methods import DEFAULT_METHOD, METHODS, Method
+from facerec.features.methods import AUTO, FOR_FACES, METHODS, Method
 from facerec.recognition.neighbors import METRICS
 
 MAX_K = 1000
@@ -14,7 +14,7 @@ MAX_K = 1000
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = DEFAULT_METHOD
+    method: str
     components: int | None = None
     variance: float | None = None
     k: int = 1
@@ -40,7 +40,8 @@ class Settings:
 
     @classmethod
     def of(cls, method: str, options: Mapping[str, Any]) -> Self:
-        """From keyword arguments. One that is absent or None has its default."""
+        """From keyword arguments. One that is absent or None has its default. `auto` is taken to be for faces."""
+        method = FOR_FACES if method == AUTO else method
         return cls(method, **{f.name: options[f.name] for f in fields(cls)[1:] if options.get(f.name) is not None})
 
     @property

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from facerec.arrays import Array, squared_lengths, unit_rows
-from facerec.recognition import neighbors
 from facerec.recognition.pca import Subspace, as_floats, pca, shortened
 from facerec.recognition.settings import Settings
 
@@ -22,6 +21,10 @@ class Decomposition(NamedTuple):
 
     def rows(self, chosen: Array) -> "Decomposition":
         return Decomposition(self.basis, self.projected[chosen])
+
+    def order(self) -> Array:
+        """The rows in an order that comes from what they hold, and not from the input's."""
+        return np.argsort(self.projected[:, :8].sum(axis=1), kind="stable")
 
     def first(self, components: int) -> "Decomposition":
         return (
@@ -72,16 +75,6 @@ class Space(NamedTuple):
                 outside = np.sqrt(OUTSIDE_WEIGHT * left_out)
             vectors = np.column_stack([inside, outside * (not enrolled)])
         return self._scaled(vectors)
-
-    def pair_distances(self, coordinates: Array, residuals: Array) -> Array:
-        """Distances between people who need not be enrolled: whitened, but not cut down to the known people.
-
-        Both arguments are (2, pairs, values): the coordinates, and the vectors that those leave out.
-        """
-        if self.whitening is not None:
-            coordinates = coordinates @ self.whitening
-        first, second = self._scaled(np.concatenate([coordinates, residuals], axis=2))
-        return neighbors.between(first, second, "cosine" if self.metric == "cosine" else "euclidean")
 
     def _scaled(self, vectors: Array) -> Array:
         return unit_rows(vectors) if self.metric == "cosine" else vectors

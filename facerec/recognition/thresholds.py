@@ -27,18 +27,30 @@ def threshold_at(thresholds: Array, rate: float) -> float:
     return float(np.exp(np.interp(z, knots, logs) + slope * min(z - knots[0], 0)))
 
 
+def among_more(thresholds: Array, times: float) -> Array:
+    """The curve for a gallery that gives a stranger so many times the chances."""
+    return np.array([threshold_at(thresholds, 1 - (1 - rate) ** (1 / times)) for rate in RATES])
+
+
+def middle_quantiles(distances: Array, rates: Array) -> Array:
+    """Rougher than `tail_quantiles`, but unmoved if up to a third of the distances are far too small."""
+    fitted = np.linspace(0.35, 0.85, 11)
+    line = np.polyfit(_z(fitted), np.quantile(np.log(np.maximum(distances, 1e-9)), fitted), 1)
+    return np.asarray(np.exp(np.polyval(line, _z(rates))))
+
+
 def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
     """The distances that new strangers would undercut at `rates`, given a sample worth so many independent `trials`.
 
     One pair of lookalikes yields many small distances, so the sample's own tail is trusted only as far out as about
     thirty trials reach. Past that comes a line fitted to the quantiles before it. A few people seldom include the rare
-    close lookalike, so each rate is first made stricter, by as much as it took to meet 1% with 12 to 80 people.
+    close lookalike, so each rate is first made stricter, by a margin that shrinks as the trials grow.
     """
     logs, shares = np.sort(np.log(np.maximum(distances, 1e-9))), np.linspace(0, 1, len(distances))
     trusted = min(30 / trials, 0.12)
     fitted = np.linspace(trusted / 2, min(8 * trusted, 0.8), 30)
     line = np.polyfit(_z(fitted), np.interp(fitted, shares, logs), 1)
     z = _z(rates)
-    z = z * (1 + z**2 / (1.3 * trials**0.5))
+    z = z * (1 + z**2 / (0.55 * (trials + 20) ** 0.75))
     sampled = np.interp([math.erfc(-each / 2**0.5) / 2 for each in z], shares, logs)
     return np.asarray(np.exp(np.sort(np.where(z < _z(trusted), np.polyval(line, z), sampled))))

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 from skimage.feature import match_template
 
-from facerec.detection import parts, scan, verifier
+from facerec.detection import parts, scan
 from facerec.detection.matching import correlations
 from facerec.geometry import UNIT_LANDMARKS
+from facerec.networks.layers import Convolution, convolve
 
 
 def test_correlation_is_scikit_images():
@@ -33,7 +34,7 @@ def test_the_verifiers_convolution_is_scipys():
     values, kernel = random.normal(size=(1, 9, 9, 1)).astype("f"), random.normal(size=(3, 3)).astype("f")
     weights = {"layer": kernel.reshape(9, 1), "layer_bias": np.zeros(1, "f")}
     expected = np.maximum(correlate(values[0, ..., 0], np.kron(kernel, [[1, 0], [0, 0]])[:5, :5], mode="constant"), 0)
-    assert verifier._convolve(values, {"layer": (1, 1, 3, 2, 2)}, weights)[0, ..., 0] == pytest.approx(
+    assert convolve(values, {"layer": Convolution(1, 1, 3, 2, 2)}, weights)[0, ..., 0] == pytest.approx(
         expected[::2, ::2], abs=1e-5
     )
 

@@ -80,7 +80,7 @@ def test_what_cannot_be_evaluated(cli):
 
 def test_tune_prints_its_trials_and_keeps_what_is_given(cli):
     said = cli.ok("train", TRAIN, "-o", "m.npz", "--tune").err
-    assert all(word in said for word in ("fisherfaces", "sift", "k=5", "Chose --method hog"))
+    assert all(word in said for word in ("fisherfaces", "sift", "k=5", "Chose --method learned"))
     said = cli.ok("train", TRAIN, "-o", "m.npz", "--tune", "--method", "eigenfaces", "--components", 2).err
     assert "hog" not in said
     assert cli.rows("inspect", "m.npz")[0]["components"] == 2

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from PIL import Image
 from skimage.feature import hog, local_binary_pattern
 
-from facerec.extraction.framing import usual_landmarks
+from facerec.extraction.framing import usual_frame
 from facerec.features import gradients, lbp, sift
-from facerec.features.base import Context, Frame
+from facerec.features.base import Context
 from facerec.features.color import color
 from facerec.features.describer import Describer
 from facerec.features.methods import BUILT_IN
@@ -18,7 +18,7 @@ GREY = np.asarray(Image.open(FACE))
 
 
 def describer(method, size=(92, 112)):
-    return Describer(method, Context(Frame(size, usual_landmarks(size))))
+    return Describer(method, Context(usual_frame(size)))
 
 
 @pytest.mark.filterwarnings("ignore:Applying")

@@ -60,9 +60,7 @@ def test_any_text_is_read_or_refused(tmp_path, pieces):
 
 
 @given(
-    st.lists(
-        st.text("ab ,;|'\"é李=", min_size=1).filter(lambda name: name.strip()[:1] not in ",;|"), min_size=1, max_size=4
-    ),
+    st.lists(st.text("ab ,;|'\"é李=", min_size=1).filter(str.strip), min_size=1, max_size=4),
     st.sampled_from(",;\t"),
 )
 def test_any_name_survives_a_list(tmp_path, labels, separator):

@@ -33,7 +33,7 @@ def test_models_answer_as_they_always_did(cli, method):
 @pytest.mark.parametrize("method", [*ANSWERS, "deep"])
 def test_models_open_whole(method):
     stored, model = np.load(FOLDER / f"{method}.npz"), facerec.load(FOLDER / f"{method}.npz")
-    for name in set(stored.files) - {"format_version", "settings"}:
+    for name in set(stored.files) - {"format_version", "settings", "thresholds", "pair_thresholds"}:
         assert np.array_equal(model.arrays[name], stored[name]), name
     assert model.gallery.ids.tolist() == list(range(1, len(stored["labels"]) + 1))
 
@@ -44,7 +44,8 @@ def test_a_deep_model_answers_alike_and_can_be_added_to(cli):
     if locate(SFACE).sha256 != facerec.load(model).plan.network:
         pytest.skip("the fixture needs SFace's _int8bq file")
     expected = json.loads((FOLDER / "deep-answers.json").read_text())
-    assert_answers(cli.rows("classify", model, made_up("asked", [0, 2, 5], [3])), expected)
+    # Its thresholds are corrected, so it answers alike at the one that it had.
+    assert_answers(cli.rows("classify", model, made_up("asked", [0, 2, 5], [3]), "--threshold", 0.5604), expected)
     cli.ok("add", model, copy_people("more", "s27"))
     assert cli.rows("classify", model, SAMPLES / "test/s27/8.pgm")[0]["label"] == "s27"
     assert [row["nearest"] for row in cli.rows("classify", model, "asked")] == [each["nearest"] for each in expected]

@@ -52,9 +52,10 @@ def test_adding_to_a_known_person_under_another_case(cli, own_model):
     assert facerec.load(own_model).pictures["s11"] == 8
 
 
-def test_removing_leaves_nothing_of_the_person(cli):
-    cli.ok("train", copy_people("kept", "s5", "s6"), "-o", "without.npz")
-    cli.ok("train", "kept", copy_people("gone", "s11"), "-o", "m.npz")
+@pytest.mark.parametrize("flags", [["--method", "hog"], ["--faces", "detect"]], ids=["hog", "learned"])
+def test_removing_leaves_nothing_of_the_person(cli, flags):
+    cli.ok("train", copy_people("kept", "s5", "s6"), "-o", "without.npz", *flags)
+    cli.ok("train", "kept", copy_people("gone", "s11"), "-o", "m.npz", *flags)
     cli.ok("remove", "m.npz", "S11")
     assert_same_model("m.npz", "without.npz")
     assert cli.rows("classify", "m.npz", FACE)[0]["status"] == "unknown"

@@ -15,9 +15,15 @@ from facerec.arrays import unit_rows
 from facerec.recognition import clustering as grouping
 from facerec.recognition import lda, low_rank, neighbors
 from facerec.recognition import pca as subspace
+from facerec.recognition.linkage import as_points
 from facerec.recognition.thresholds import RATES, tail_quantiles, threshold_at
 
 seeds = st.integers(0, 2**32 - 1)
+
+
+def apart(vectors):
+    """As points with no crowding, each from a picture of its own."""
+    return as_points(vectors, np.zeros(len(vectors))), np.arange(len(vectors))
 
 
 def data_of_rank(count, width, rank, seed=0):
@@ -116,7 +122,7 @@ def test_average_linkage_is_scikit_learns(seed, count, limit):
     expected = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=limit).fit_predict(
         vectors
     )
-    groups = grouping.agglomerative(vectors, limit, None)
+    groups = grouping.agglomerative(*apart(vectors), limit, None)
     assert adjusted_rand_score(expected, np.where(groups, groups, -np.arange(count))) == 1
 
 
@@ -124,20 +130,20 @@ def test_average_linkage_is_scikit_learns(seed, count, limit):
 def test_a_given_count_of_groups_is_met_even_among_copies(seed, count, people):
     random = np.random.default_rng(seed)
     vectors = unit_rows(random.normal(size=(count, 4)).astype("f"))[random.integers(count, size=max(count, people))]
-    assert set(grouping.agglomerative(vectors, 0.5, people).tolist()) - {0} == set(range(1, people + 1))
+    assert set(grouping.agglomerative(*apart(vectors), 0.5, people).tolist()) - {0} == set(range(1, people + 1))
 
 
 @pytest.mark.parametrize("algorithm", grouping.ALGORITHMS)
 def test_each_algorithm_finds_clear_groups_and_leaves_a_stray(algorithm):
     random, people = np.random.default_rng(0), np.repeat(np.arange(4), [9, 6, 3, 1])
     vectors = unit_rows((random.normal(size=(4, 128))[people] + random.normal(0, 0.5, (19, 128))).astype("f"))
-    assert grouping.ALGORITHMS[algorithm](vectors, 0.6, None).tolist() == [1] * 9 + [2] * 6 + [3] * 3 + [0]
+    assert grouping.ALGORITHMS[algorithm](*apart(vectors), 0.6, None).tolist() == [1] * 9 + [2] * 6 + [3] * 3 + [0]
 
 
 def test_thresholds_follow_a_known_distribution():
     random = np.random.default_rng(0)
     thresholds = tail_quantiles(random.lognormal(0, 0.1, 20_000), np.array(RATES), trials=20_000)
     fresh = random.lognormal(0, 0.1, 400_000)
-    for rate in (0.005, 0.01, 0.03, 0.3):
+    for rate in (0.002, 0.005, 0.01, 0.03, 0.3):
         assert (fresh <= threshold_at(thresholds, rate)).mean() == pytest.approx(rate, rel=0.35)
     assert threshold_at(thresholds, 1e-9) < threshold_at(thresholds, 1e-6) < thresholds[0]

@@ -33,8 +33,8 @@ def test_every_method_takes_thin_and_uneven_galleries(cli, method, counts):
         for number in range(1, count + 1):
             shutil.copy(TRAIN / name / f"{number}.pgm", Path("faces", name))
     assert "figures measured" in cli.ok("train", "faces", "-o", "m.npz", "--method", method).err
-    field = "nearest" if method == "color" else "label"  # grey pictures give it too little to go on
-    assert all(row[field] == person(row) for row in cli.rows("classify", "m.npz", "faces"))
+    assert all(row["label"] == person(row) for row in cli.rows("classify", "m.npz", "faces"))
+    assert sum(row["status"] == "match" for row in cli.rows("classify", "m.npz", STRANGERS)) <= 3
     others = [folder for folder in TRAIN.iterdir() if not Path("faces", folder.name).exists()]
     assert np.mean([row["status"] == "match" for row in cli.rows("classify", "m.npz", STRANGERS, *others)]) < 0.08
     cli.ok("inspect", "m.npz")
@@ -63,16 +63,16 @@ def test_the_false_accept_rate_holds_even_with_copies(cli, tmp_path, copies):
         (picture,) = folder.iterdir()
         for copy in range(1, copies):
             Image.open(picture).save(folder / f"copy{copy}.jpg", quality=95 - copy)
-    assert "held-out people" in cli.ok("train", "known", "-o", "m.npz", "--faces", "whole").err
-    for rate in (0.2, 0.5):
+    assert "held-out people" in cli.ok("train", "known", "-o", "m.npz", "--faces", "whole", "--method", "hog").err
+    for rate in (0.1, 0.2, 0.5):
         rows = cli.rows("classify", "m.npz", "strangers", "--false-accept", rate)
-        assert rate / 4 < np.mean([row["status"] == "match" for row in rows]) < rate * 1.4
+        assert rate / 3 < np.mean([row["status"] == "match" for row in rows]) < rate * 1.4
 
 
 def test_the_rate_holds_when_there_are_a_few_more_people_than_components():
     random = np.random.default_rng(0)
     features = (random.normal(size=(2280, 900)) / np.sqrt(np.arange(10, 910))).astype("f")
-    settings, people = Settings(components=200), np.arange(280)
+    settings, people = Settings("hog", components=200), np.arange(280)
     strangers = Recognizer.fit(features[:280], people, settings).predict(
         features[280:], np.zeros(2000, bool), Bar(0.05)
     )
@@ -106,7 +106,7 @@ def test_a_blank_picture_gets_no_name_at_any_threshold(cli, eigen_model, shade):
 
 def test_the_identity_space_is_where_faces_are_compared(cli, model):
     (row,) = cli.rows("project", model, FACE, "--space", "identity")
-    distance = 1 - (np.load(model)["gallery"][:, :-1] @ row["coordinates"]).max()
+    distance = 1 - (np.load(model)["gallery"][:, : len(row["coordinates"])] @ row["coordinates"]).max()
     assert distance == pytest.approx(cli.rows("classify", model, FACE)[0]["distance"], abs=1e-4)
 
 
@@ -120,12 +120,12 @@ def test_verify_answers_as_cmp_does(cli, sources):
     cli("verify", "absent.npz", FACE, FACE).refused("absent.npz", status=2)
 
 
-def test_poor_figures_suggest_the_deep_method(cli):
+def test_poor_figures_suggest_the_learned_method(cli):
     for number, path in enumerate(sorted(TRAIN.glob("*/*"))):
         Path("mixed", str(number % 7)).mkdir(parents=True, exist_ok=True)
         shutil.copy(path, Path("mixed", str(number % 7), f"{number}.pgm"))
-    assert "--method deep" in cli.ok("train", "mixed", "-o", "m.npz").err
-    assert "--method deep" not in cli.ok("train", TRAIN, "-o", "m.npz").err
+    assert "--method learned" in cli.ok("train", "mixed", "-o", "m.npz", "--method", "hog").err
+    assert "--method learned" not in cli.ok("train", TRAIN, "-o", "m.npz", "--method", "hog").err
 
 
 def test_bad_settings_are_refused(cli):

@@ -32,8 +32,3 @@ def face_loss(outputs: torch.Tensor, corrections: Array) -> torch.Tensor:
         errors = (outputs[:faces, 1:] - torch.from_numpy(corrections)) * torch.tensor([2, 2, 1, 1])
         loss = loss + errors.abs().mean()
     return loss
-
-
-def exported(name: str, layer: torch.nn.Module) -> dict[str, Array]:
-    """A linear layer as the matrix and bias that numpy applies."""
-    return {name: layer.weight.detach().numpy().T.copy(), f"{name}_bias": layer.bias.detach().numpy().copy()}

@@ -10,9 +10,10 @@ from facerec.arrays import Array, blocks
 from facerec.detection import scan
 from facerec.geometry import to_pixels
 from facerec.notices import log
+from training.convolutions import exported_linear
 from training.template import augment
 from training.template.examples import Scene, clear_of_faces, varied
-from training.template.fitting import descend, exported, face_loss
+from training.template.fitting import descend, face_loss
 
 FEATURES = scan.CELLS * scan.CELLS * scan.CHANNELS
 SCENES_A_ROUND = 2500
@@ -49,12 +50,12 @@ def train(
         network = template if round_number < 2 else judge
         descend(list(network.parameters()), partial(loss, network), int((3000 + 2000 * round_number) * effort), 3e-3)
         if network is template:
-            vector = exported("template", template)["template"].ravel()
+            vector = exported_linear("template", template)["template"].ravel()
             weights["template"] = vector.reshape(scan.CELLS, -1)
             weights["template_threshold"] = np.quantile(faces[:50_000] @ vector, 1 - TEMPLATE_RECALL)
         else:
             for number in (1, 2, 3):
-                weights |= exported(f"judge{number}", judge[2 * number - 2])
+                weights |= exported_linear(f"judge{number}", judge[2 * number - 2])
             weights["judge1_bias"] -= 0.6 * weights["judge1"].sum(axis=0)  # folds in the centring above
     return weights
 

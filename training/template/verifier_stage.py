@@ -10,9 +10,10 @@ from torch.nn import functional
 from facerec.arrays import Array
 from facerec.detection import scan, verifier
 from facerec.notices import log
+from training.convolutions import Stack, exported_linear
 from training.template import augment
 from training.template.examples import Scene, clear_of_faces, stored, varied
-from training.template.fitting import descend, exported, face_loss
+from training.template.fitting import descend, face_loss
 
 SPREAD = augment.Spread(shift=0.09, scale=0.16, angle=0.3)
 FACES, OTHERS = 56, 72  # in a batch
@@ -28,7 +29,7 @@ def train(
 ) -> dict[str, Array]:
     others = _false_candidates(varied(scenes, max(round(2 * effort), 1), random), scan_weights, random)
     log.info("%d false candidates", len(others))
-    trunk, verdict, parts = (_convolutions(layers) for layers in (verifier.TRUNK, verifier.VERDICT, verifier.PARTS))
+    trunk, verdict, parts = (Stack(layers) for layers in (verifier.TRUNK, verifier.VERDICT, verifier.PARTS))
     hidden, answer, part_templates = nn.Linear(3 * 3 * 96, 64), nn.Linear(64, 5), nn.Linear(32, 15)
     network = nn.ModuleList([trunk, verdict, parts, hidden, answer, part_templates]).to(
         memory_format=torch.channels_last
@@ -57,26 +58,12 @@ def train(
         return face_loss(outputs, views.corrections[:FACES]) + 0.2 * _parts_loss(responses, views.landmarks[:FACES])
 
     descend(list(network.parameters()), loss, int(18_000 * effort), 4e-3)
-    weights = exported("verdict3", hidden) | exported("verdict4", answer) | exported("parts2", part_templates)
-    for names, layers in ((verifier.TRUNK, trunk), (verifier.VERDICT, verdict), (verifier.PARTS, parts)):
-        for name, layer in zip(names, layers.eval(), strict=True):
-            fused = nn.utils.fuse_conv_bn_eval(layer[0], layer[1]).requires_grad_(False)
-            weights[name] = fused.weight.permute(2, 3, 1, 0).flatten(0, 2).numpy().copy()
-            weights[f"{name}_bias"] = fused.bias.numpy().copy()
-    return weights
-
-
-def _convolutions(layers: dict[str, tuple[int, int, int, int, int]]) -> nn.Sequential:
-    return nn.Sequential(
-        *(
-            nn.Sequential(
-                nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2 * dilation, dilation, bias=False),
-                nn.BatchNorm2d(outputs),
-                nn.ReLU(inplace=True),
-            )
-            for inputs, outputs, kernel, stride, dilation in layers.values()
-        )
+    weights = (
+        exported_linear("verdict3", hidden)
+        | exported_linear("verdict4", answer)
+        | exported_linear("parts2", part_templates)
     )
+    return weights | trunk.exported() | verdict.exported() | parts.exported()
 
 
 def _parts_loss(responses: torch.Tensor, landmarks: Array) -> torch.Tensor:

@@ -38,3 +38,4 @@ def command(model_path: str, sources: tuple[str, ...], **given: Any) -> None:
     log.info("Added %s.%s %s has %s.", count(len(report.used), "picture"), news, model_path, summaries.gallery(model))
     if report.used:
         summaries.say_quality(model)
+    summaries.say_doubts(report, model_path)

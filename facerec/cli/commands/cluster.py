@@ -12,7 +12,7 @@ from facerec.cli.command import Command
 from facerec.cli.destinations import save_picture
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
 from facerec.errors import FacerecError
-from facerec.features.methods import DEFAULT_METHOD, METHODS
+from facerec.features.methods import AUTO, FOR_FACES, METHODS
 from facerec.figures.crops import cropped
 from facerec.figures.sheets import sheet
 from facerec.inputs.pictures import Picture
@@ -28,7 +28,7 @@ ON_A_SHEET, THUMBNAIL = 100, 96
 @click.command(cls=Command)
 @options.pictures
 @click.option(
-    "--method", type=options.choice(*METHODS), help=f"[default: deep if installed, otherwise {DEFAULT_METHOD}]"
+    "--method", type=options.choice(AUTO, *METHODS), help=f"[default: deep if installed, otherwise {FOR_FACES}]"
 )
 @click.option("--people", type=click.IntRange(1), metavar="N", help="How many groups to make.")
 @click.option("--algorithm", type=options.choice(*ALGORITHMS), default="agglomerative", show_default=True)

@@ -15,7 +15,7 @@ from facerec.evaluation.folds import FOLDS, SEED
 from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import details, overview
 from facerec.extras import require
-from facerec.features.methods import DEFAULT_METHOD, METHODS
+from facerec.features.methods import AUTO, METHODS
 from facerec.files import replacing
 from facerec.notices import count, log
 
@@ -27,10 +27,10 @@ SHOWN = 20  # rows of each list in a table
 @click.option(
     "--method",
     "methods",
-    type=options.Parsed("methods", method_names, f"a list of {', '.join(METHODS)} or all"),
+    type=options.Parsed("methods", method_names, f"a list of {', '.join([AUTO, *METHODS])} or all"),
     multiple=True,
     metavar="M,M,...",
-    help=f"The methods to compare; all means all but deep.  [default: {DEFAULT_METHOD}]",
+    help=f"The methods to compare; all means all but deep.  [default: {AUTO}]",
 )
 @click.option(
     "--test", multiple=True, type=options.ANY_PATH, metavar="SOURCE", help="Test on these pictures instead of folds."

@@ -8,14 +8,18 @@ from facerec.cli import options, summaries
 from facerec.cli.command import Command
 from facerec.cli.destinations import check_output
 from facerec.cli.formats import whole_table
-from facerec.features.methods import DEFAULT_METHOD, METHODS
+from facerec.features.methods import AUTO, FOR_FACES, FOR_OTHER_PICTURES, METHODS
 from facerec.notices import count, listed, log
 
 
 @click.command(cls=Command)
 @options.sources
 @click.option("-o", "--output", required=True, type=options.FILE, metavar="MODEL", help="Where to save the model.")
-@click.option("--method", type=options.choice(*METHODS), help=f"[default: {DEFAULT_METHOD}]")
+@click.option(
+    "--method",
+    type=options.choice(AUTO, *METHODS),
+    help=f"[default: {AUTO}: {FOR_FACES} for faces, otherwise {FOR_OTHER_PICTURES}]",
+)
 @click.option("--tune", is_flag=True, help="Choose the method, components and k, unless given, by cross-validation.")
 @options.learning
 @options.workers
@@ -45,6 +49,7 @@ def command(sources: tuple[str, ...], output: str, tune: bool, false_accept: flo
         "Face space: %dx%d pixels, %s, %.1f%% of the variance.", *model.size, eigenfaces, 100 * space.variance_kept
     )
     summaries.say_quality(model)
+    summaries.say_doubts(report, output)
     log.info("Next: facerec classify %s PICTURE...", shlex.quote(output))
 
 

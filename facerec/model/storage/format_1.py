@@ -1,14 +1,27 @@
-"""Model format 1, which facerec 0.1.0 wrote. It is format 2 without ids and sources."""
+"""Model format 1, which facerec 0.1.0 wrote. It lacks ids and sources, and its thresholds are worked out again."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from facerec.model.model import Model
 from facerec.model.storage import format_2
 from facerec.model.storage.archive import Archive
+from facerec.recognition.calibration import calibrate
+from facerec.recognition.recognizer import Recognizer
 
 
 def read(record: format_2.Record, archive: Archive) -> Model:
-    pictures = len(archive["labels"])
+    pictures, none = len(archive["labels"]), np.empty(0, np.intp)
     archive.supply("ids", np.arange(1, pictures + 1))
     archive.supply("sources", np.full(pictures, ""))
-    return format_2.read(record | {"next_id": pictures + 1}, archive)
+    archive.supply("set_aside", none)
+    model = format_2.read(record | {"next_id": pictures + 1, "black_border": False}, archive)
+
+    def recalibrated() -> Recognizer:
+        stored = model.recognizer
+        calibration = calibrate(stored.decomposition, stored.index, stored.settings)
+        # Every face keeps its vote, so that `nearest` stays what it was.
+        return replace(stored, calibration=calibration._replace(set_aside=none))
+
+    return replace(model, face_space=lambda: model.face_space, recognizer=recalibrated)

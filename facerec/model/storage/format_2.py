@@ -31,6 +31,7 @@ def record_of(model: Model) -> Record:
         "size": framing.size,
         "crop_size": framing.crop_size,
         "landmarks": [(point.real, point.imag) for point in framing.landmarks],
+        "black_border": framing.black_border,
         "detector": model.plan.detector,
         "network": model.plan.network,
         "unseen": model.added_since_pca,
@@ -44,12 +45,21 @@ def read(record: Record, archive: Archive) -> Model:
     settings = Settings(**{field.name: record[field.name] for field in fields(Settings)})
     plan, figures = _plan(record, settings), record["held_out"]
     check_shapes(archive.headers, archive["labels"], plan.describer)
+    aside, pictures = archive["set_aside"], len(archive["labels"])
+    if len(aside) >= pictures or ((aside < 0) | (aside >= pictures)).any():
+        raise ValueError("it sets aside faces that it does not have, or all of them")
+    # Embeddings by other weights than this release's are made again from the faces.
+    shipped = settings.traits.shipped
+    current = not shipped or plan.network == shipped()
+    gallery = _gallery(archive, plan, int(record["next_id"]), stored=settings.traits.stored and current)
     return Model(
         settings=settings,
-        plan=plan,
-        gallery=_gallery(archive, plan, int(record["next_id"])),
+        plan=plan._replace(network=shipped()) if shipped else plan,
+        gallery=gallery,
         face_space=lambda: _subspace(archive, FACE_SPACE),
-        recognizer=lambda: _recognizer(archive, settings),
+        recognizer=lambda: (
+            _recognizer(archive, settings) if current else Recognizer.fit(gallery.features, gallery.people, settings)
+        ),
         added_since_pca=int(record["unseen"]),
         held_out=HeldOut(int(figures["pictures"]), float(figures["right"]), float(figures["named"]))
         if figures
@@ -59,13 +69,14 @@ def read(record: Record, archive: Archive) -> Model:
 
 def _plan(record: Record, settings: Settings) -> ExtractionPlan:
     landmarks, crop = tuple(complex(x, y) for x, y in record["landmarks"]), record["crop_size"]
-    framing = Framing(record["faces"], tuple(record["size"]), landmarks, crop and (int(crop[0]), int(crop[1])))
+    crop_size = crop and (int(crop[0]), int(crop[1]))
+    framing = Framing(record["faces"], tuple(record["size"]), landmarks, crop_size, bool(record["black_border"]))
     check_choice("its detector", record["detector"], ALIGNING)
-    network = str(record["network"]) if settings.traits.network else None
+    network = str(record["network"]) if settings.traits.network or settings.traits.shipped else None
     return ExtractionPlan(settings.method, framing, record["detector"], network)
 
 
-def _gallery(archive: Archive, plan: ExtractionPlan, next_id: int) -> Gallery:
+def _gallery(archive: Archive, plan: ExtractionPlan, next_id: int, stored: bool) -> Gallery:
     ids, describer = archive["ids"], plan.describer
     if ids[0] < 1 or not ids[-1] < next_id < 2**62 or (np.diff(ids) < 1).any():
         raise ValueError("its faces' ids do not count upward")
@@ -76,7 +87,7 @@ def _gallery(archive: Archive, plan: ExtractionPlan, next_id: int) -> Gallery:
         next_id=next_id,
         sources=lambda: archive["sources"],
         faces=lambda: archive["faces"],
-        features=lambda: archive["features"] if describer.traits.stored else describer.describe_many(archive["faces"]),
+        features=lambda: archive["features"] if stored else describer.describe_many(archive["faces"]),
     )
 
 
@@ -89,7 +100,7 @@ def _recognizer(archive: Archive, settings: Settings) -> Recognizer:
         settings=settings,
         index=Index(space, archive["gallery"], archive["labels"]),
         decomposition=lambda: Decomposition(basis, archive["coordinates" if basis else "gallery"]),
-        calibration=Calibration(archive["thresholds"], archive.get("pair_thresholds")),
+        calibration=Calibration(archive["thresholds"], archive["set_aside"]),
     )
 
 

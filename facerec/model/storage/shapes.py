@@ -23,7 +23,7 @@ ARRAYS = {
     "gallery": ("f", "pictures vector"),
     "faces": ("u", "pictures height width"),
     "thresholds": ("f", "rates"),
-    "pair_thresholds": ("f", "rates"),
+    "set_aside": ("i", "doubted"),
     "features": ("f", "pictures features"),
     "feature_mean": ("f", "features"),
     "feature_axes": ("f", "components features"),
@@ -33,7 +33,7 @@ ARRAYS = {
     "whitening": ("f", "components components"),
     "discriminants": ("f", "components discriminants"),
 }
-ALWAYS = tuple(ARRAYS)[:11]
+ALWAYS = tuple(ARRAYS)[:12]
 
 
 def check_shapes(headers: Mapping[str, Header], labels: Array, describer: Describer) -> None:
@@ -45,7 +45,8 @@ def check_shapes(headers: Mapping[str, Header], labels: Array, describer: Descri
     if "whitening" in headers or "discriminants" in headers:
         required += ["coordinates", "whitening", "discriminants"]
     lengths = {"pixels": width * height, "width": width, "height": height, "rates": len(RATES)}
-    lengths["features"] = describer.width()
+    if not traits.shipped:  # other weights may have given another number
+        lengths["features"] = describer.width()
     for name, (kind, axes) in ARRAYS.items():
         if name in headers or name in required:
             shape, dtype = headers[name]

@@ -1,0 +1,84 @@
+"""Which face of a photo its label means. Recognition outranks size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facerec.arrays import Array, spread_over
+from facerec.extraction.records import PictureRecord, features_of
+from facerec.extraction.subject import subject
+from facerec.model.model import Model
+from facerec.notices import listed
+from facerec.recognition.recognizer import Bar, compare
+from facerec.recognition.settings import Settings
+
+# The false-accept rates for finding a person in a group photo, and for preferring another face to its plain subject.
+MATCH_RATE, OVERRULING_RATE = 0.05, 0.01
+SHARED_RATE = 0.02  # the chance that a face of one photo is taken for any of another's
+COMPARED = 8  # other photos of the person
+
+
+class Crowded(NamedTuple):
+    """A labelled photo with several faces."""
+
+    picture: PictureRecord
+    label: str
+    others: dict[int, str]  # the faces that are known to be someone else
+
+    @property
+    def candidates(self) -> list[int]:
+        return [index for index in range(len(self.picture.faces)) if index not in self.others]
+
+
+def by_recognition(photo: Crowded, model: Model) -> int | None:
+    """The face that the model takes for this person. Those that it knows as others are noted in `photo`."""
+    faces = photo.picture.faces
+    features, blank = features_of(faces), np.zeros(len(faces), bool)
+    sure = model.recognizer.predict(features, blank, Bar(OVERRULING_RATE))
+    names = [model.names[person] for person in sure.people]
+    photo.others.clear()
+    photo.others.update({i: name for i, name in enumerate(names) if sure.named[i] and name != photo.label})
+    plain = subject([face.geometry for face in faces], photo.picture.size)
+    likely = sure
+    if plain is None or plain in photo.others:
+        likely = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE))
+    matches = [index for index, name in enumerate(names) if likely.named[index] and name == photo.label]
+    # Of two matches, the farther is a relative, unless both are sure.
+    surely = [index for index in matches if sure.named[index]]
+    best = surely if surely else matches
+    return plain if plain in best else best[0] if len(best) == 1 else None
+
+
+def by_sharing(photos: list[Crowded], settings: Settings) -> list[int | None]:
+    """For each of one person's photos, the face that is in more of the other photos than any other face is."""
+    picks: list[int | None] = []
+    order = np.array(sorted(range(len(photos)), key=lambda number: photos[number].picture.name))
+    for number, photo in enumerate(photos):
+        support = np.zeros(len(photo.candidates), int)
+        for other in spread_over(order[order != number], COMPARED):
+            support += _shared(photo, photos[other], settings)
+        clear = len(support) and support.max() > 0 and np.count_nonzero(support == support.max()) == 1
+        picks.append(photo.candidates[support.argmax()] if clear else None)
+    return picks
+
+
+def _shared(photo: Crowded, other: Crowded, settings: Settings) -> Array:
+    if not photo.candidates or not other.candidates:
+        return np.zeros(len(photo.candidates), bool)
+    ours, theirs = (features_of(each.picture.faces[index] for index in each.candidates) for each in (photo, other))
+    first, second = np.repeat(ours, len(theirs), axis=0), np.tile(theirs, (len(ours), 1))
+    same = compare(first, second, np.zeros(len(first), bool), settings, Bar(SHARED_RATE / len(theirs))).same
+    return np.asarray(same.reshape(len(ours), -1).any(axis=1))
+
+
+def by_size(photo: Crowded) -> int | None:
+    index = subject([photo.picture.faces[each].geometry for each in photo.candidates], photo.picture.size)
+    return None if index is None else photo.candidates[index]
+
+
+def why_not(photo: Crowded) -> str:
+    picture = photo.picture
+    if not photo.candidates:
+        known = listed(sorted(set(photo.others.values())))
+        return f"{picture.name} shows {known}, and no face that could be {photo.label}"
+    return f"{picture.name} shows {len(picture.faces)} faces, and none is clearly {photo.label}; crop it"

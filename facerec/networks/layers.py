@@ -1,0 +1,42 @@
+"""The convolutions that the shipped networks are made of, on numpy. Values are (n, rows, columns, channels)."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from facerec.arrays import Array
+
+
+class Convolution(NamedTuple):
+    """Padded with zeros, and followed by ReLU. Its weights are a matrix (kernel * kernel * inputs, outputs)."""
+
+    inputs: int
+    outputs: int
+    kernel: int = 3
+    stride: int = 1
+    dilation: int = 1
+
+
+def convolve(values: Array, layers: Mapping[str, Convolution], weights: Mapping[str, Array]) -> Array:
+    for name, (inputs, outputs, kernel, stride, dilation) in layers.items():
+        (count, rows, columns, _), pad = values.shape, kernel // 2 * dilation
+        padded = np.zeros((count, rows + 2 * pad, columns + 2 * pad, inputs), np.float32)
+        padded[:, pad : pad + rows, pad : pad + columns] = values
+        each, down, across, channel = padded.strides
+        rows, columns = -(-rows // stride), -(-columns // stride)
+        windows = as_strided(
+            padded,
+            (count, rows, columns, kernel, kernel, inputs),
+            (each, down * stride, across * stride, down * dilation, across * dilation, channel),
+        )
+        values = dense(windows.reshape(-1, kernel * kernel * inputs), name, weights)
+        values = np.maximum(values, 0, out=values).reshape(count, rows, columns, outputs)
+    return values
+
+
+def dense(values: Array, name: str, weights: Mapping[str, Array]) -> Array:
+    result: Array = values @ weights[name]
+    result += weights[f"{name}_bias"]
+    return result

@@ -1,0 +1,114 @@
+"""python -m training.embedding DATA WORK"""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from facerec.arrays import Array, blocks, unit_rows
+from facerec.files import replacing
+from facerec.networks.published import SFACE, locate
+from training.embedding import data, finishing, fitting, real, teacher
+from training.embedding.invented import Inventor
+
+PARTS = 32  # of the real photos, each saved as it is labelled
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("folder", metavar="DATA", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("work", type=click.Path(file_okay=False, path_type=Path))
+@click.option("-o", "--output", default="facerec", type=click.Path(file_okay=False, path_type=Path), show_default=True)
+@click.option("--steps", default=6500, show_default=True)
+@click.option("--lots", default=78, show_default=True, help="Of made-up people.")
+@click.option("--lot-size", default=2048, show_default=True)
+@click.option("--batch", default=256, show_default=True)
+@click.option(
+    "--start", type=click.Path(exists=True, dir_okay=False), help="Weights to go on from, such as the shipped."
+)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--threads", default=1, show_default=True)
+def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | None, threads: int, **plan: int) -> None:
+    """Train the learned method's network on the photos in DATA. Run it again with the same WORK folder to resume."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    threadpool_limits(1)
+    torch.set_num_threads(threads)
+    work.mkdir(parents=True, exist_ok=True)
+    schedule, everyone = fitting.Schedule(**plan), _real_faces(data.photos(folder), work)
+    kept_back = data.kept_back(everyone)
+    learned_from, judged = everyone.rows(~kept_back), everyone.rows(kept_back)
+    inventor = Inventor(learned_from, data.shares(learned_from))
+
+    def lot(number: int) -> tuple[Array, Array]:
+        def invented() -> dict[str, Array]:
+            random = np.random.default_rng([schedule.seed, 1, number])
+            pixels = np.concatenate([inventor.invent(some.stop - some.start, random) for some in blocks(lot_size, 16)])
+            return {"pixels": pixels, "targets": teacher.embeddings(pixels)}
+
+        arrays = _kept(work / f"invented-{number}.npz", invented)
+        return arrays["pixels"], arrays["targets"]
+
+    weights = fitting.fit(learned_from, judged, lot, schedule, work / "checkpoint.pt", start)
+    weights = {name: values.astype(np.float16) for name, values in finishing.steadied(weights, learned_from).items()}
+    rounded = {name: values.astype(np.float32) for name, values in weights.items()}
+    about = {
+        "data": data.TERMS,
+        "labels": f"model-labelled by SFace (Apache-2.0), SHA-256 {locate(SFACE).sha256}",
+        "real_faces": len(learned_from.pixels),
+        "made_up_faces": schedule.lots * lot_size,
+        "went_on_from_other_weights": bool(start),
+        **schedule._asdict(),
+        "validation": fitting.judgement(rounded, judged),
+        "versions": {name: version(name) for name in ("numpy", "pillow", "torch")},
+    }
+    log.info("%s", about)
+    digest = hashlib.sha256(b"".join(values.tobytes() for values in weights.values())).hexdigest()
+    _save(
+        output / "networks/embedding.npz", {"about": np.array(json.dumps(about)), "digest": np.array(digest), **weights}
+    )
+
+    pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 8))), strict=True))
+    chosen, named = finishing.truly_made_up(targets, everyone), judged.rows(data.named(judged))
+    embeddings = {
+        "learned": [unit_rows(fitting.embedded(rounded, each)) for each in (pixels[chosen], named.pixels)],
+        "sface": [targets[chosen], named.targets],
+    }
+    for name, (made_up, vectors) in embeddings.items():
+        described = np.array(f"Embeddings of made-up people, blended from: {data.TERMS}")
+        _save(
+            output / f"features/{name}_reference.npz",
+            finishing.reference(made_up, vectors, named.people) | {"about": described},
+        )
+
+
+def _real_faces(photos: list[real.Photo], work: Path) -> real.Faces:
+    parts = [
+        _kept(work / f"real-{part}.npz", lambda: real.labelled(photos[part::PARTS])._asdict())  # noqa: B023
+        for part in range(min(PARTS, len(photos)))
+    ]
+    return real.Faces(*(np.concatenate([part[name] for part in parts]) for name in real.Faces._fields))
+
+
+def _kept(path: Path, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    if not path.exists():
+        _save(path, make())
+        log.info("made %s", path)
+    with np.load(path) as stored:
+        return dict(stored)
+
+
+def _save(path: Path, arrays: dict[str, Any]) -> None:
+    with replacing(path) as file:
+        np.savez(file, **arrays)
+
+
+if __name__ == "__main__":
+    main()
