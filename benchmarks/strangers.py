@@ -12,6 +12,7 @@ from facerec.arrays import Array, rows_of
 from facerec.evaluation.dataset import Dataset, datasets
 from facerec.features.methods import METHODS
 from facerec.inputs.labelled import find_labelled
+from facerec.model.judging import one_person
 from facerec.recognition.recognizer import Bar, Recognizer
 from facerec.recognition.settings import Settings
 
@@ -36,7 +37,7 @@ def table(folder: Path, methods: list[str]) -> str:
             )
     with tempfile.TemporaryDirectory() as scratch:
         source = folder_of(people_in(folder / "lfw", most=2), Path(scratch))
-        for data in datasets([find_labelled(source)], methods, None, False, {}):
+        for data in datasets([find_labelled(source, one_person)], methods, None, False, {}):
             everyone = rows_of(data.people)
             shuffled = [everyone[index] for index in random.permutation(len(everyone))]
             rates[data.method, 1000].append(

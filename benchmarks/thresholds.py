@@ -19,6 +19,7 @@ from facerec.arrays import Array, rows_of
 from facerec.evaluation.dataset import Dataset, datasets
 from facerec.features.methods import METHODS
 from facerec.inputs.labelled import find_labelled
+from facerec.model.judging import one_person
 from facerec.recognition.neighbors import METRICS
 from facerec.recognition.recognizer import Recognizer
 from facerec.recognition.reference import scale_of
@@ -41,7 +42,9 @@ def face_sets(data: Path, methods: list[str]) -> Iterator[tuple[str, Dataset]]:
             "snapshots": data / "snapshots",
         }.items():
             suited = [method for method in methods if (method, name) != ("deep", "Yale B")]  # too dark to find faces in
-            yield from ((name, each) for each in datasets([find_labelled(str(source))], suited, None, False, {}))
+            yield from (
+                (name, each) for each in datasets([find_labelled(str(source), one_person)], suited, None, False, {})
+            )
 
 
 def draw(data: Dataset, people: int, pictures: int, random: np.random.Generator) -> tuple[Array, Array, Array]:

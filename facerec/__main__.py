@@ -11,11 +11,15 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     if sys.platform == "linux":
         os.environ.setdefault("FACEREC_START_METHOD", "fork")
+    from facerec.parallel.cores import quota
+
+    if cores := quota():  # OpenBLAS would start a thread for each of the host's cores
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", str(cores))
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     try:
         from facerec.cli.app import run
 
-        status = run(sys.argv[1:])
+        status = run()
     except KeyboardInterrupt:
         status = None
     if status is None:

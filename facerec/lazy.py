@@ -1,7 +1,7 @@
 """Fields that are read or worked out only when they are needed."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -25,6 +25,11 @@ class Lazy(Generic[T]):
 
 
 class HasLazyFields:
+    def changed(self, **changes: Any) -> Self:
+        """Like `dataclasses.replace`, which would work out every field."""
+        kept = {name: vars(self)[name] for name in vars(type(self))["__dataclass_fields__"]}
+        return type(self)(**kept | changes)
+
     def __getstate__(self) -> dict[str, Any]:
         """Functions cannot be pickled, but their values can."""
         return {name: getattr(self, name) for name in list(vars(self))}

@@ -55,8 +55,7 @@ def cluster(
         "" if traits.embeds else " The learned and deep methods group photos far better.",
     )
     listed_pictures = list_pictures(pictures)
-    # In a collection with few faces, the rest is scenery rather than objects to be grouped.
-    _, extractor = choose_plan(listed_pictures, method, None, options, maybe_objects=not traits.for_faces)
+    _, extractor = choose_plan(listed_pictures, method, None, options)
     everything, parts = list[PictureRecord](), []
     for batch in extractor.extract(listed_pictures, workers_for(options)):
         if found := faces_in(batch):

@@ -8,7 +8,7 @@ from facerec.api.keywords import checked
 from facerec.api.rows import Detection, Fields, rows_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.detection.base import Examples
-from facerec.detection.detectors import DEFAULT_DETECTOR, DEFAULT_WITH_MODEL, finder_for
+from facerec.detection.detectors import ALIGNING, DEFAULT_DETECTOR, DEFAULT_WITH_MODEL, finder_for
 from facerec.detection.finder import FaceFinder
 from facerec.errors import FacerecError
 from facerec.extraction.extractor import FaceExtractor
@@ -34,6 +34,8 @@ def detect(pictures: Pictures, model: ModelOrPath | None = None, **options: Unpa
 def chosen_finder(model: Model | None, options: ReadOptions) -> FaceFinder:
     if model is None:
         return finder_for(options.get("detector") or DEFAULT_DETECTOR, options)
+    if options.get("detector") in ALIGNING:
+        raise FacerecError(f"--model cannot apply to --detector {options['detector']}, which has weights of its own")
     return finder_for(
         options.get("detector") or DEFAULT_WITH_MODEL,
         options,

@@ -87,7 +87,7 @@ class FaceClassifier(base.ClassifierMixin, base.TransformerMixin, base.BaseEstim
         require("sklearn.utils.validation", "cluster").check_is_fitted(self, "model_")
         options: ReadOptions = {"min_size": self.min_size, "networks": self.networks, "jobs": self.jobs}
         pictures, plan, rows = list_pictures(self._pictures(X)), self.model_.plan, []
-        whole = plan.extractor(options | {"faces": "whole"})
+        whole = plan.extractor({"faces": "whole", "networks": self.networks})
         for record in (
             each for batch in plan.extractor(options).extract(pictures, workers_for(options)) for each in batch
         ):

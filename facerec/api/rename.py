@@ -1,7 +1,5 @@
 """Renaming and merging people."""
 
-from dataclasses import replace
-
 from facerec.api.keywords import checked
 from facerec.api.storage import ModelOrPath, opened
 from facerec.errors import FacerecError
@@ -28,7 +26,7 @@ def rename(model: ModelOrPath, old: str | int, new: str, *, merge: bool = False)
     old = model.names[model.gallery.number_of(old)]
     same = {name for name in model.names if name == old or names.key(name) == names.key(new)}
     if len(same) == 1:
-        return replace(model, gallery=model.gallery.renamed(old, new))
+        return model.changed(gallery=model.gallery.renamed(old, new))
     if not merge:
         raise FacerecError(f"{new} is in the model already. If the two are one person, add --merge.")
     labels = [new if label in same else label for label in model.gallery.labels]

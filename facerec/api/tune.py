@@ -9,6 +9,7 @@ from facerec.evaluation.sweep import Trial, tuning_trials
 from facerec.features.methods import BUILT_IN
 from facerec.inputs.labelled import find_labelled
 from facerec.inputs.memory import Pictures
+from facerec.model.judging import one_person
 from facerec.recognition.settings import Settings
 
 
@@ -23,7 +24,9 @@ def tune(
     """Cross-validate the methods, components and k that are not given. The best is first; ties go to the defaults."""
     chosen = [method] if method else list(BUILT_IN)
     Settings.of(chosen[0], options)  # refuses bad settings before any picture is read
-    read = datasets([find_labelled(sources, labels)], chosen, options.get("size"), bool(options.get("strict")), options)
+    read = datasets(
+        [find_labelled(sources, one_person, labels)], chosen, options.get("size"), bool(options.get("strict")), options
+    )
     trials = (
         trial for data in read for trial in tuning_trials(data, Settings.of(data.method, options), options.get("k"))
     )

@@ -59,8 +59,8 @@ def facerec() -> None:
     """
 
 
-def run(arguments: list[str]) -> int | None:
-    """The exit status, or None after Ctrl-C."""
+def run(arguments: list[str] | None = None) -> int | None:
+    """The exit status, or None after Ctrl-C. Left to find the arguments itself, click expands wildcards on Windows."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     warnings.filterwarnings("ignore", module="PIL")  # about metadata, in pictures that decode well

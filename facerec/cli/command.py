@@ -1,5 +1,6 @@
 """The one place where a command's errors become messages and exit statuses."""
 
+import errno
 import os
 import sys
 from typing import Any
@@ -32,6 +33,9 @@ class Command(click.Command):
         except MemoryError:
             message = "there is not enough memory. Try fewer --jobs, or a smaller --size."
         except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:  # its closed pipe
+                _discard_output()
+                return CLOSED_PIPE
             message = f"{error.filename or 'cannot write the results'}: {error.strerror or error}"
             _discard_output()
         for line in f"Error: {message}".split("\n"):

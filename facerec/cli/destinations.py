@@ -1,49 +1,96 @@
-"""Where the files that commands write go. None replaces an input, or a picture that facerec did not write."""
+"""Where the pictures that commands write go. None replaces an input, or a picture that was made from another."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, product
+from itertools import count, product, takewhile
 
 from PIL import Image
 
+from facerec.audience import EVERYONE, Audience
+from facerec.cli.saving import origin_of, save_picture
 from facerec.errors import FacerecError
-from facerec.files import replacing
-from facerec.inputs.decoding import SUFFIXES, is_picture
+from facerec.files import make_folder
+from facerec.inputs.formats import SUFFIXES
 from facerec.inputs.listing import list_pictures
-from facerec.model.storage.archive import is_model
+from facerec.inputs.own_output import EVERYTHING, note_written, written_in
 
 JPEG_SIDE = 65_500
-_MARK = "Written by facerec"
+
+
+class OutputFolder:
+    """Notes what is written into a DIR, so that no later run takes it for input."""
+
+    def __init__(self, path: str, audience: Audience = EVERYONE) -> None:
+        self.path, self._audience = path, audience
+        self._own: bool | None = None
+        self._noted: dict[str, set[str]] = {}
+
+    def expect(self, target: str) -> None:
+        """To be called before a file is written at `target`."""
+        if self._own is None:
+            make_folder(self.path, self._audience)
+            if not os.listdir(self.path):
+                note_written(self.path, EVERYTHING)
+            self._own = EVERYTHING in written_in(self.path)
+        if not self._own:
+            folder, name = os.path.split(target)
+            if folder not in self._noted:
+                make_folder(folder, self._audience)
+                self._noted[folder] = written_in(folder)
+            if name not in self._noted[folder]:
+                note_written(folder, name)
 
 
 class Destinations:
     """The pictures that a command reads, and names for what it writes about them."""
 
-    def __init__(self, arguments: Sequence[str], folders: Iterable[str | None]) -> None:
-        wanted = [folder for folder in folders if folder]
+    def __init__(self, arguments: Sequence[str], folders: Iterable[str | None], audience: Audience = EVERYONE) -> None:
+        """`audience` is that of the model, if what is written shows any of it."""
+        self.folders, self._audience = {path: OutputFolder(path, audience) for path in folders if path}, audience
         self.pictures: Iterable[str] = arguments
         self._taken: set[str] = set()
-        for folder, source in product(wanted, filter(os.path.isdir, arguments)):
+        for folder, source in product(self.folders, filter(os.path.isdir, arguments)):
             if os.path.realpath(source) in map(os.path.realpath, (folder, _mirrored(folder, source))):
                 raise FacerecError(
                     f"writing into {folder} would mix results with the pictures in {source}; name a new folder"
                 )
-        if wanted:
+        if self.folders and arguments:
             # All inputs must be known before anything is written, and an earlier run's output is not an input.
-            self.pictures = [picture.name for picture in list_pictures(arguments, passed_over=wanted)]
+            self.pictures = [picture.name for picture in list_pictures(arguments, passed_over=self.folders)]
             self._taken = {_key(path) for path in self.pictures}
 
     def save(self, image: Image.Image, folder: str, picture: str, ending: str) -> str:
         """Saves below `folder` at the picture's own path, with `ending` for its suffix."""
-        stem, suffix = os.path.splitext(_mirrored(folder, picture))
-        if suffix.lower() not in SUFFIXES:
-            stem += suffix  # subject01.happy and subject01.sad are different pictures
-        return self.save_as(image, stem, ending.replace(".jpg", ".png") if max(image.size) > JPEG_SIDE else ending)
+        ending = ending.replace(".jpg", ".png") if max(image.size) > JPEG_SIDE else ending
+        audience = self._audience & Audience.of([picture])
+        return self._save(image, folder, _stem(folder, picture), ending, _origin(folder, picture), audience)
 
-    def save_as(self, image: Image.Image, stem: str, ending: str) -> str:
-        target = next(name for name in numbered(stem, ending) if _key(name) not in self._taken and _is_free(name))
+    def save_as(self, image: Image.Image, folder: str, name: str) -> str:
+        """For a picture that is made from the model."""
+        stem, ending = os.path.splitext(os.path.join(folder, name))
+        return self._save(image, folder, stem, ending, "", self._audience)
+
+    def remove_stale(self, folder: str, picture: str, endings: Iterable[str]) -> None:
+        """Removes what an earlier run made from this picture, for each ending until one has nothing."""
+        for ending in endings:
+            there = list(takewhile(os.path.lexists, numbered(_stem(folder, picture), ending)))
+            if not there:
+                return
+            for path in there:
+                if _key(path) not in self._taken and origin_of(path) == _origin(folder, picture):
+                    os.remove(path)
+
+    def _save(self, image: Image.Image, folder: str, stem: str, ending: str, origin: str, audience: Audience) -> str:
+        # A mark with no origin is an earlier release's.
+        target = next(
+            name
+            for name in numbered(stem, ending)
+            if _key(name) not in self._taken and (not os.path.lexists(name) or origin_of(name) in (origin, ""))
+        )
         self._taken.add(_key(target))
-        save_picture(image, target)
+        self.folders[folder].expect(target)
+        save_picture(image, target, audience, origin)
         return target
 
 
@@ -52,44 +99,20 @@ def _mirrored(folder: str, path: str) -> str:
     return os.path.join(folder, os.path.splitdrive(inside)[1].strip(os.sep))
 
 
+def _stem(folder: str, picture: str) -> str:
+    stem, suffix = os.path.splitext(_mirrored(folder, picture))
+    return stem if suffix.lower() in SUFFIXES else stem + suffix  # subject01.happy is not subject01.sad
+
+
+def _origin(folder: str, picture: str) -> str:
+    """It stays the same if the pictures and the folder are moved together, and gives away no path."""
+    source, output = (os.path.splitdrive(os.path.abspath(each))[1] for each in (picture, folder))
+    return hashlib.sha256(os.fsencode(os.path.relpath(source, output))).hexdigest()[:16]
+
+
 def _key(path: str) -> str:
     return os.path.realpath(path).casefold()  # some file systems ignore case
 
 
-def _is_free(path: str) -> bool:
-    """Whether nothing is there, or only what an earlier run wrote."""
-    try:
-        with Image.open(path, formats=("PNG", "JPEG")) as image:
-            return image.info.get("comment") in (_MARK, _MARK.encode())
-    except FileNotFoundError:
-        return not os.path.islink(path)
-    except (OSError, Image.DecompressionBombError):
-        return not os.path.lexists(path)
-
-
 def numbered(stem: str, ending: str) -> Iterator[str]:
     return (f"{stem}{f'~{number}' if number > 1 else ''}{ending}" for number in count(1))
-
-
-def save_picture(image: Image.Image, path: str) -> None:
-    kind = {".png": "PNG", ".jpg": "JPEG"}.get(suffix := os.path.splitext(path)[1].lower())
-    kind = kind or (Image.registered_extensions().get(suffix) if suffix in SUFFIXES else None)
-    if kind is None or kind == "HEIF":
-        raise FacerecError(f"cannot tell a format to write from the name {path}; end it in .png or .jpg")
-    from PIL.PngImagePlugin import PngInfo
-
-    text = PngInfo()
-    text.add_text("comment", _MARK)
-    with replacing(path) as file:
-        image.save(file, kind, quality=92, compress_level=1, comment=_MARK, pnginfo=text)
-
-
-def check_output(path: str, inputs: Iterable[str], writes: str) -> None:
-    """Refuses, before any work, an output that would destroy an input, or a picture or model that it is not."""
-    if not os.path.isfile(path):
-        return
-    if any(os.path.exists(each) and os.path.samefile(each, path) for each in inputs):
-        raise FacerecError(f"{path} is one of the inputs; give the output another name")
-    there = "model" if is_model(path) else "picture" if is_picture(path) else writes
-    if there != writes:
-        raise FacerecError(f"{path} is a {there}, which this would destroy; give the output another name")

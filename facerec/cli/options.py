@@ -5,10 +5,11 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from facerec.cli.formats import FORMATS
 from facerec.cli.messages import end_progress, show_progress
@@ -43,9 +44,9 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
             raise click.UsageError(str(error), ctx) from None
 
 
-def _share(text: str) -> float:
+def _share(text: str, zero: bool) -> float:
     share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    if not 0 < share <= 1:
+    if not 0 <= share <= 1 or not (share or zero):
         raise ValueError
     return share
 
@@ -62,6 +63,12 @@ def _distance(text: str) -> float:
     return float(text)
 
 
+def _point(text: str) -> tuple[int, int]:
+    x, y = map(int, text.split(","))
+    return x, y
+
+
+point = Parsed("point", _point, "a point in pixels, such as 450,150")
 distance = Parsed("distance", _distance, "a distance of 0 or more")
 
 
@@ -71,8 +78,10 @@ def face_id(word: str) -> int:
     return int(word)
 
 
-def share(name: str) -> Parsed:
-    return Parsed(name, _share, "a share above 0 and up to 1, such as 0.05 or 5%")
+def share(name: str, zero: bool = False) -> Parsed:
+    return Parsed(
+        name, partial(_share, zero=zero), f"a share {'from' if zero else 'above'} 0 and up to 1, such as 0.05 or 5%"
+    )
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -88,9 +97,14 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def exclusive(**given: object) -> None:
-    if sum(value is not None for value in given.values()) > 1:
-        raise click.UsageError(f"give {' or '.join('--' + name.replace('_', '-') for name in given)}, not both.")
+def exclusive(**values: object) -> None:
+    if sum(value is not None for value in values.values()) > 1:
+        raise click.UsageError(f"give {' or '.join('--' + name.replace('_', '-') for name in values)}, not both.")
+
+
+def given(parameter: str) -> bool | None:
+    """True if the option is on the command line, and None if it only has its default."""
+    return click.get_current_context().get_parameter_source(parameter) is ParameterSource.COMMANDLINE or None
 
 
 def _quieten(ctx: click.Context, param: click.Parameter, value: bool) -> None:
@@ -169,7 +183,7 @@ learning = together(
         "-k", type=click.IntRange(1, MAX_K), metavar="N", help=f"How many neighbours vote.  [default: {Settings.k}]"
     ),
     click.option("--metric", type=choice(*METRICS), help="[default: the method's own]"),
-    click.option("--false-accept", type=share("rate"), default=Settings.false_accept, show_default=True, help=_RATE),
+    click.option("--false-accept", type=share("rate"), help=f"{_RATE}  [default: {Settings.false_accept}]"),
     click.option(
         "--size", type=Parsed("size", _size, "a size such as 92x112"), metavar="WxH", help="The size of a face."
     ),

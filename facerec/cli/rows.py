@@ -30,7 +30,7 @@ def print_rows(results: Iterable[R], row_of: Callable[[R], Row], columns: Sequen
         if result.error:
             say(f"Error: {result.error}")
             status = 1
-        write(row_of(result))
+        write(row_of(result) | ({"error": result.error} if result.error else {}))
         sys.stdout.flush()
     return status
 

@@ -25,6 +25,7 @@ class Kind(NamedTuple):
     from_options: Callable[[FindOptions], Detector] | None = None
     from_examples: Callable[[Examples], Detector] | None = None
     threads: bool = False  # whether its work releases the interpreter's lock
+    own_weights: bool = False  # whether it takes --detector-weights
 
 
 def _yunet(options: FindOptions) -> Detector:
@@ -41,7 +42,9 @@ def _matching(examples: Examples, use_eigenfaces: bool) -> Detector:
 
 
 DETECTORS = {
-    "template": Kind(from_options=lambda options: TemplateDetector.of(options.get("detector_weights"))),
+    "template": Kind(
+        from_options=lambda options: TemplateDetector.of(options.get("detector_weights")), own_weights=True
+    ),
     "deep": Kind(from_options=_yunet, threads=True),
     "average": Kind(from_examples=partial(_matching, use_eigenfaces=False)),
     "eigenfaces": Kind(from_examples=partial(_matching, use_eigenfaces=True)),
@@ -53,6 +56,8 @@ ALIGNING = tuple(name for name, kind in DETECTORS.items() if kind.from_options)
 def finder_for(name: str, options: FindOptions, examples: Callable[[], Examples] | None = None) -> FaceFinder:
     check_choice("--detector", name, tuple(DETECTORS))
     kind = DETECTORS[name]
+    if options.get("detector_weights") and not kind.own_weights:
+        raise FacerecError(f"--detector-weights cannot apply to --detector {name}")
     if kind.from_options:
         detector = kind.from_options(options)
     elif kind.from_examples and examples:

@@ -8,9 +8,7 @@ import numpy as np
 from facerec.arrays import Array, rows_of
 from facerec.errors import FacerecError
 from facerec.evaluation.dataset import Dataset
-from facerec.features.likeness import thumbnails
 from facerec.notices import count, log
-from facerec.recognition.copies import originals_of
 
 FOLDS, SEED = 5, 0  # the defaults
 
@@ -22,7 +20,7 @@ class Split(NamedTuple):
 
 def splits(data: Dataset, folds: int, seed: int) -> list[Split]:
     """The test source's one split, or else stratified folds. A person with one picture is only ever trained on."""
-    rows, originals = np.arange(len(data.people)), originals_of(thumbnails(data.faces), data.people)
+    rows, originals = np.arange(len(data.people)), data.originals
     if data.training < len(rows):
         if copies := int((originals[data.training :] < data.training).sum()):
             log.warning(

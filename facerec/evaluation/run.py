@@ -12,7 +12,8 @@ from facerec.evaluation.folds import Split, splits, stranger_splits
 from facerec.evaluation.robustness import CHANGES, changed
 from facerec.evaluation.scores import Answers, Curves, Evaluation
 from facerec.evaluation.sweep import sweep
-from facerec.model.learning import check_components
+from facerec.model.learning import check_settings
+from facerec.model.model import Model
 from facerec.notices import listed, log
 from facerec.recognition.pca import pca, shortened
 from facerec.recognition.recognizer import Predictions, Recognizer
@@ -28,16 +29,23 @@ def cross_validate(
     if len(data.names) == 1:
         log.warning("There is only one person, who is always the nearest, so accuracy says nothing.")
     chosen = splits(data, folds, seed)
-    check_components(settings, min(len(split.train) for split in chosen))
+    check_settings(settings, min(len(split.train) for split in chosen))
     evaluation = _evaluated(data, chosen, settings, seed, robustness)
     return replace(evaluation, curves=_curves(data, chosen, settings)) if curves else evaluation
+
+
+def score_model(model: Model, data: Dataset, seed: int, robustness: bool) -> Evaluation:
+    """Strangers come only from the test pictures, since the model cannot be learned without someone."""
+    return _evaluated(data, splits(data, 0, seed), model.settings, seed, robustness, model.recognizer)
 
 
 def _margins(answers: Predictions) -> Array:
     return np.where(answers.eligible, answers.distances / answers.thresholds, np.inf)
 
 
-def _evaluated(data: Dataset, chosen: list[Split], settings: Settings, seed: int, robustness: bool) -> Evaluation:
+def _evaluated(
+    data: Dataset, chosen: list[Split], settings: Settings, seed: int, robustness: bool, saved: Recognizer | None = None
+) -> Evaluation:
     def fitted(rows: Array) -> Recognizer:
         return Recognizer.fit(data.features[rows], data.people[rows], settings)
 
@@ -46,7 +54,7 @@ def _evaluated(data: Dataset, chosen: list[Split], settings: Settings, seed: int
 
     answers, strangers, survived = [], [np.empty(0)], Counter[str]()
     for train, test in chosen:
-        recognizer, known = fitted(train), np.isin(data.people[test], data.people[train])
+        recognizer, known = saved or fitted(train), np.isin(data.people[test], data.people[train])
         if not known.any():
             raise FacerecError("no one in --test is among the training people; check that the names agree")
         if not known.all():
@@ -63,7 +71,7 @@ def _evaluated(data: Dataset, chosen: list[Split], settings: Settings, seed: int
         for name in CHANGES if robustness else ():
             features = data.describer.describe_many(changed(data.pixels[test], name, seed))
             survived[name] += int((recognizer.predict(features, data.blank[test]).people == truth).sum())
-    for train, test in stranger_splits(data, seed) if len(strangers) == 1 else ():
+    for train, test in stranger_splits(data, seed) if len(strangers) == 1 and not saved else ():
         if sum(map(len, strangers)) >= ENOUGH_STRANGERS:
             break
         strangers.append(_margins(predicted(fitted(train), test)))

@@ -69,6 +69,10 @@ class Evaluation:
         return np.asarray(self.answers.people == self.truth)
 
     @property
+    def named(self) -> Array:
+        return np.asarray(self.right & (self.answers.margins <= 1))
+
+    @property
     def tested(self) -> int:
         return len(self.answers.rows)
 
@@ -90,7 +94,7 @@ class Evaluation:
     @property
     def known_named(self) -> float:
         """The share of known people's faces that got the right name."""
-        return float((self.right & (self.answers.margins <= 1)).mean())
+        return float(self.named.mean())
 
     @property
     def strangers_named(self) -> float | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from facerec.evaluation.dataset import Dataset
 from facerec.evaluation.folds import FOLDS, SEED, Split, splits
+from facerec.model.learning import check_settings
 from facerec.recognition.pca import shortened
 from facerec.recognition.recognizer import Recognizer
 from facerec.recognition.settings import Settings
@@ -40,7 +41,7 @@ def sweep(
             index = Recognizer.fit(whole.first(kept), people, settings).index
             tested = index.space.project(data.features[test]) if projected is None else shortened(projected, kept)
             vectors = index.space.place(tested)
-            for k in ks:
+            for k in (k for k in ks if k <= min(len(fold.train) for fold in folds)):
                 right[count, k] += int((index.vote(vectors, k).people == data.people[test]).sum())
     tested_count = sum(len(fold.test) for fold in folds)
     return [Trial(data.method, count, k, hits / tested_count) for (count, k), hits in right.items()]
@@ -49,5 +50,7 @@ def sweep(
 def tuning_trials(data: Dataset, settings: Settings, k: int | None) -> list[Trial]:
     """Tries the components that the settings leave open, and each k unless one is given."""
     counts = [None, *(count for count in TUNED_COMPONENTS if count != settings.traits.components)]
+    folds = splits(data, FOLDS, SEED)
+    check_settings(replace(settings, components=None), min(len(fold.train) for fold in folds))
     fixed = settings.components or settings.variance
-    return sweep(data, splits(data, FOLDS, SEED), settings, [None] if fixed else counts, [k] if k else TUNED_K)
+    return sweep(data, folds, settings, [None] if fixed else counts, [k] if k else TUNED_K)

@@ -1,9 +1,10 @@
 """Telling crops from photos, and both from pictures of other things."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from facerec.parallel.blas import one_thread
 
 OWN_SIZE_UP_TO, USUAL_AREA = 40_000, 10_000  # pixels
 PROBES, FEW_PROBES = 7, 4
+EACH_PERSON = 24  # pictures that are searched before a person is taken to have no face
 
 
 class _Probe(NamedTuple):
@@ -27,7 +29,11 @@ class _Probe(NamedTuple):
 
 
 def choose_framing(
-    pictures: list[Picture], finder: FaceFinder | None, size: Size | None, aligned: Frame | None
+    pictures: list[Picture],
+    finder: FaceFinder | None,
+    size: Size | None,
+    aligned: Frame | None,
+    labels: list[str] | None,
 ) -> Framing:
     """How to frame a training set, from a few pictures spread through it. Their order does not matter.
 
@@ -35,6 +41,8 @@ def choose_framing(
     """
     with one_thread():
         probes = _probes(sorted(pictures, key=Picture.sort_key), finder)
+        if finder and labels and 3 * sum(bool(face) for _, face in probes) < len(probes):
+            probes = _among_scenery(pictures, labels, finder) or probes
     found = [(each, face) for each, face in probes if face]
     crops = [(each, face) for each, face in found if fill(face, each) >= FILLS]
     has_faces = bool(found) and 3 * len(found) >= len(probes)  # a stray face among objects does not count
@@ -53,18 +61,41 @@ def _probes(pictures: list[Picture], finder: FaceFinder | None) -> list[_Probe]:
     probes: list[_Probe] = []
     step = max(len(pictures) // PROBES, 1)
     for each in (one for start in range(step) for one in _evens_first(pictures[(start + step // 2) % step :: step])):
-        with suppress(PictureError), each.open(bool(finder and finder.detector.colour)) as picture:
-            faces = []
-            if finder:
-                # Looking only for a face that fills the picture is several times quicker, and settles most crops.
-                large = replace(finder, min_size=max(min(picture.size) / 1.6, finder.detector.smallest))
-                faces = large.faces(picture) or finder.faces(picture)
-            probes.append(_Probe(picture.size, max(faces, key=lambda face: face.side, default=None)))
+        probes += filter(None, [_probe(each, finder)])
         # Crops of one size need no further proof.
         alike = all(face and fill(face, size) >= FILLS and size == probes[0].size for size, face in probes)
         if len(probes) == (FEW_PROBES if alike else PROBES):
             break
     return probes
+
+
+def _probe(picture: Picture, finder: FaceFinder | None, least: float = 0) -> _Probe | None:
+    """`least` is the smallest face to look for, as a share of the picture's shorter side."""
+    with suppress(PictureError), picture.open(bool(finder and finder.detector.colour)) as opened:
+
+        def faces(finder: FaceFinder, share: float) -> list[Face]:
+            return replace(finder, min_size=max(min(opened.size) * share, finder.detector.smallest)).faces(opened)
+
+        found = []
+        if finder:
+            # Looking only for a face that fills the picture is several times quicker, and settles most crops.
+            found = faces(finder, least) if least else faces(finder, 1 / 1.6) or finder.faces(opened)
+        return _Probe(opened.size, max(found, key=lambda face: face.side, default=None))
+    return None
+
+
+def _among_scenery(pictures: list[Picture], labels: list[str], finder: FaceFinder) -> list[_Probe]:
+    """A face for each of a few people, if at least half of them have one among their pictures. Else nothing."""
+    own = defaultdict[str, list[Picture]](list)
+    for picture, label in zip(pictures, labels, strict=True):
+        own[label].append(picture)
+    people = [own[label] for label in sorted(own)[:: max(len(own) // FEW_PROBES, 1)][:FEW_PROBES]]
+    found: list[_Probe] = []
+    for theirs in people:
+        spread = sorted(theirs, key=Picture.sort_key)[:: -(-len(theirs) // EACH_PERSON)]
+        probes = (_probe(picture, finder, least=1 / 16) for picture in _evens_first(spread))
+        found += islice((probe for probe in probes if probe and probe.face), 1)
+    return found if 2 * len(found) >= len(people) else []
 
 
 def _evens_first(pictures: list[Picture]) -> list[Picture]:

@@ -9,6 +9,7 @@ from facerec.extraction.framing import Framing
 from facerec.extraction.records import FaceRecord, PictureRecord, faces_in, pixels_of
 from facerec.features.describer import Describer, in_grey
 from facerec.inputs.pictures import Picture
+from facerec.notices import count, listed, log
 from facerec.parallel.workers import BATCH, Pause, Workers
 
 
@@ -26,9 +27,9 @@ class FaceExtractor:
         traits = self.describer.traits if self.describer else None
         # Threads spare loading a network again.
         if traits.threads if traits else self.finder.threads:
-            return workers.map(self.batch, pictures, max(gather, 4), threads=True)
+            return _counting_pages(workers.map(self.batch, pictures, max(gather, 4), threads=True))
         light = self.framing and self.framing.mode != "detect" and not (traits and traits.features)
-        return workers.map(self.batch, pictures, max(gather, BATCH * (4 if light else 1)))
+        return _counting_pages(workers.map(self.batch, pictures, max(gather, BATCH * (4 if light else 1))))
 
     def batch(self, pictures: list[Picture]) -> list[PictureRecord]:
         traits = self.describer.traits if self.describer else None
@@ -47,7 +48,7 @@ class FaceExtractor:
         record = PictureRecord(picture.index, picture.path, picture.name, picture.time)
         try:
             with picture.open(colour) as opened:
-                record.size = opened.size
+                record.size, record.further_pages = opened.size, opened.further_pages
                 if self.framing:
                     record.faces = self.framing.cut(opened, self.finder)
                 else:
@@ -57,3 +58,13 @@ class FaceExtractor:
         for face in record.faces:
             face.picture = picture.index
         return record
+
+
+def _counting_pages(batches: Iterator[list[PictureRecord]]) -> Iterator[list[PictureRecord]]:
+    pages: dict[str, int] = {}
+    for batch in batches:
+        pages |= {record.name: record.further_pages for record in batch if record.further_pages}
+        yield batch
+    if pages:
+        unread = count(sum(pages.values()), "further page")
+        log.warning("Passed over %s, since only a file's first is read: %s", unread, listed(pages, 3))

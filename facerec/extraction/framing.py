@@ -17,6 +17,7 @@ from facerec.inputs.decoding import OpenPicture
 MODES = ("whole", "crops", "detect")
 SIDES = range(4, 1025)
 ALIGNED_SIZE = 72, 90
+SMALL = 90_000  # pixels
 FILLS = 0.62  # a face whose side is this share of the picture's makes it a crop
 
 
@@ -43,13 +44,17 @@ class Framing:
         return Frame(self.size, self.landmarks)
 
     def cut(self, picture: OpenPicture, finder: FaceFinder) -> list[FaceRecord]:
-        if self.mode == "detect" or (self.mode == "crops" and picture.size != self.crop_size):
+        if self.mode == "detect" or (self.mode == "crops" and not self._is_a_crop(picture.size)):
             faces = finder.faces(picture)
             if self.mode == "detect" or not self._is_like_the_crops(picture.size, faces):
                 cut = zip(faces, self.aligned(picture, faces), strict=True)
                 return [FaceRecord(face, pixels=pixels) for face, pixels in cut]
         everything = Face(complex(*picture.size) / 2, *picture.size)
         return [FaceRecord(everything, whole=True, pixels=np.asarray(picture.fitted(self.size)))]
+
+    def _is_a_crop(self, size: Size) -> bool:
+        """Size alone says so only if it is too small for a group: a camera gives close-ups and crowds one size."""
+        return size == self.crop_size and size[0] * size[1] <= SMALL
 
     def aligned(self, picture: OpenPicture, faces: list[Face]) -> list[Array]:
         if not faces:
@@ -63,7 +68,7 @@ class Framing:
         if abs(math.log(size[0] * crop[1] / (size[1] * crop[0]))) > 0.1 or len(faces) > 1:
             return False
         if not faces:  # a face in hard light can escape the detector, but a large picture without one is no crop
-            return size[0] * size[1] <= 9 * crop[0] * crop[1]
+            return size[0] * size[1] <= min(9 * crop[0] * crop[1], 4 * SMALL)
         offsets = fitted(np.asarray(faces[0].landmarks), size, self.size) - self.landmarks
         return bool(
             np.abs(offsets).mean() < 0.12 * self.size[0] and abs(faces[0].angle) < 20 and fill(faces[0], size) > FILLS

@@ -42,6 +42,8 @@ class ExtractionPlan(NamedTuple):
             framing = replace(framing, mode=faces)
         elif options.get("faces") and framing.mode == "whole":
             framing = replace(framing, mode="crops")
+        if framing.mode == "whole":
+            _refuse_searching(options, "detector")
         needed = METHODS[self.method].network if describing else None
         network = locate(needed, options.get("networks"), self.network) if needed else None
         finder = finder_for(options.get("detector") or self.detector, options)
@@ -56,10 +58,15 @@ def aligning_plan(method: str) -> ExtractionPlan:
 
 
 def choose_plan(
-    pictures: list[Picture], method: str, size: Size | None, options: ReadOptions, maybe_objects: bool = True
+    pictures: list[Picture], method: str, size: Size | None, options: ReadOptions, labels: list[str] | None = None
 ) -> tuple[ExtractionPlan, FaceExtractor]:
-    """The plan that suits a training set, and its extractor. It settles the method `auto`."""
+    """The plan that suits a training set, and its extractor. It settles the method `auto`.
+
+    Without labels, pictures with no face are taken for scenery, unless the method is for objects.
+    """
     traits, faces = METHODS[FOR_FACES if method == AUTO else method], _faces(options)
+    if faces == "whole":
+        _refuse_searching(options)
     detector = options.get("detector") or traits.detector
     network = locate(traits.network, options.get("networks")) if traits.network else None
     finder = finder_for(detector, options)
@@ -76,8 +83,10 @@ def choose_plan(
         looking = faces == "auto" or (faces == "whole" and traits.frame is not None)
         framing = Framing("detect", *aligned)
         if faces != "detect":
-            framing = choose_framing(pictures, finder if looking else None, size, None if faces == "whole" else aligned)
-        if framing.mode == "whole" and faces == "auto" and not maybe_objects:
+            framing = choose_framing(
+                pictures, finder if looking else None, size, None if faces == "whole" else aligned, labels
+            )
+        if framing.mode == "whole" and faces == "auto" and not labels and traits.for_faces:
             framing = Framing("detect", *aligned)
         if faces == "auto":
             log.info(CHOICES[framing.mode])
@@ -88,6 +97,14 @@ def choose_plan(
     plan = ExtractionPlan(method, framing, detector, network.sha256 if network else shipped and shipped())
     describer = Describer(method, plan.describer.context._replace(network=network))
     return plan, FaceExtractor(finder, framing, describer)
+
+
+def _refuse_searching(options: ReadOptions, *also: str) -> None:
+    for name in ("min_size", "any_angle", "detector_weights", *also):
+        if options.get(name):
+            raise FacerecError(
+                f"--{name.replace('_', '-')} cannot apply to pictures that are taken whole; add --faces detect"
+            )
 
 
 def _faces(options: ReadOptions) -> str:

@@ -38,6 +38,7 @@ class PictureRecord:
     size: Size = (0, 0)
     faces: list[FaceRecord] = field(default_factory=list)
     error: str | None = None
+    further_pages: int = 0  # which are not read
 
 
 def faces_in(pictures: Iterable[PictureRecord]) -> list[FaceRecord]:

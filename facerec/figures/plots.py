@@ -1,12 +1,17 @@
 """Plots, as PNG bytes. They need the `plots` extra."""
 
 import io
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from facerec.arrays import Array
+from facerec.errors import FacerecError
 from facerec.extras import require
 from facerec.figures.text import drawable
 from facerec.model.model import Model
@@ -16,6 +21,26 @@ if TYPE_CHECKING:
     from facerec.evaluation.scores import Evaluation
 
 PEOPLE_COLOURED, POINTS_SHOWN, PEOPLE_IN_MATRIX = 20, 5000, 120
+
+
+def require_plots() -> ModuleType:
+    """A notebook's MPLBACKEND may name a module that is not installed here, and no backend is needed."""
+    backend = os.environ.pop("MPLBACKEND", None)
+    try:
+        return require("matplotlib", "plots")
+    except ValueError as error:
+        raise FacerecError(f"matplotlib cannot start: {error}. See to your matplotlibrc.") from error
+    finally:
+        os.environ.update({"MPLBACKEND": backend} if backend else {})
+
+
+@contextmanager
+def _plain_style() -> Iterator[None]:
+    """A user's matplotlibrc may ask for LaTeX, or fonts and colours that spoil these plots."""
+    matplotlib = require_plots()
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        yield
 
 
 def _axes(title: str, x: str, y: str, size: tuple[float, float] = (5.2, 3.6)) -> Any:
@@ -38,6 +63,7 @@ def _plain(name: str) -> str:
     return (name if len(name) <= 24 else name[:23] + "…").replace("$", r"\$")
 
 
+@_plain_style()
 def line(title: str, x: str, y: str, points: dict[Any, float], logarithmic: bool = False) -> bytes:
     axes = _axes(title, x, y)
     axes.plot(list(points), list(points.values()), marker="o")
@@ -49,6 +75,7 @@ def line(title: str, x: str, y: str, points: dict[Any, float], logarithmic: bool
     return _png(axes)
 
 
+@_plain_style()
 def cumulative_variance(space: Subspace) -> bytes:
     axes = _axes("Variance kept", "components", "% of the variance")
     axes.plot(100 * np.cumsum([0, *space.eigenvalues]) / (space.total_variance or 1))
@@ -57,6 +84,7 @@ def cumulative_variance(space: Subspace) -> bytes:
     return _png(axes)
 
 
+@_plain_style()
 def gallery(model: Model) -> bytes:
     """The training faces on the first two eigenfaces. Those of the people with the most pictures are coloured."""
     step = -(-len(model.gallery) // POINTS_SHOWN)
@@ -74,6 +102,7 @@ def gallery(model: Model) -> bytes:
     return _png(axes)
 
 
+@_plain_style()
 def confusion_matrix(evaluation: "Evaluation") -> bytes:
     """The figure grows with the people. Past PEOPLE_IN_MATRIX, it shows those in the most mistakes."""
     truth, answers, wrong = evaluation.truth, evaluation.answers.people, ~evaluation.right
@@ -101,6 +130,7 @@ def confusion_matrix(evaluation: "Evaluation") -> bytes:
     return _png(axes)
 
 
+@_plain_style()
 def naming_trade_off(evaluation: "Evaluation") -> bytes:
     known = np.sort(np.where(evaluation.right, evaluation.answers.margins, np.inf))
     strangers = np.sort(evaluation.stranger_margins)

@@ -1,71 +1,79 @@
 """Decoding pictures: upright, eight bits a channel, and no larger than the job needs."""
 
-import io
 import math
-import os
-import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Self, TypeAlias
+from contextlib import ExitStack
+from typing import BinaryIO, Self, TypeAlias
 
-import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps
 
 from facerec.arrays import Size
-from facerec.errors import PictureError
-from facerec.geometry import to_pixels
+from facerec.inputs.formats import suffix_of
+from facerec.inputs.opening import (
+    SIDEWAYS,
+    as_picture_error,
+    binary_file,
+    check_size,
+    further_pages,
+    open_image,
+    turn_of,
+)
+from facerec.inputs.samples import decoded, eight_bit
 
 Content: TypeAlias = str | bytes | Image.Image  # a path, the bytes of a file, or upright pixels
-
-MAX_PIXELS = 300_000_000
-# Pillow reads more, but some of the rest (EPS) would start another program.
-FORMATS = {"AVIF", "BMP", "GIF", "HEIF", "JPEG", "JPEG2000", "MPO", "PNG", "PPM", "TIFF", "WEBP"}
-SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
-)
-_T = Image.Transpose
-_SIDEWAYS = _T.TRANSPOSE, _T.ROTATE_270, _T.TRANSVERSE, _T.ROTATE_90
-_TURNS = dict(enumerate([_T.FLIP_LEFT_RIGHT, _T.ROTATE_180, _T.FLIP_TOP_BOTTOM, *_SIDEWAYS], 2))  # by EXIF orientation
-_TOO_LARGE = f"has more than {MAX_PIXELS // 10**6} megapixels; scale it down"
-_NOT_A_PICTURE = "is not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF, PGM or PPM)"
-
-# Pillow's own limit would refuse a 200-megapixel phone photo.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 class OpenPicture:
     """A picture that is decoded on demand. `size` is that of the upright, full-size picture."""
 
     def __init__(self, content: Content, name: str, colour: bool = False) -> None:
-        self.name, self._content, self._mode = name, content, "RGB" if colour else "L"
+        self.name, self._mode, self._open = name, "RGB" if colour else "L", ExitStack()
         self._decoded: tuple[Image.Image, float] | None = None
-        with as_picture_error(name):
-            self._file = _open(content)
-            self._turn = None if isinstance(content, Image.Image) else _turn(self._file)
-        width, height = self._file.size
-        self.size: Size = (height, width) if self._turn in _SIDEWAYS else (width, height)
+        self.size: Size
+        self.further_pages = 0
+        with as_picture_error(name), ExitStack() as opening:
+            if isinstance(content, Image.Image):
+                self.size, self._decoded = content.size, (eight_bit(content, self._mode), 1.0)
+                return
+            self._file = opening.enter_context(binary_file(content))
+            self._suffix = suffix_of(content) if isinstance(content, str) else ""
+            self._image = open_image(self._file, self._suffix)
+            self._stored, self.further_pages = self._image.size, further_pages(self._image)
+            # Asking a PNG for its orientation decodes it, and its samples may have to be read in another way.
+            self._turn = turn_of(open_image(self._file) if self._is_wide_png() else self._image)
+            self.size = (self._stored[1], self._stored[0]) if self._turn in SIDEWAYS else self._stored
+            self._open = opening.pop_all()
+
+    def _is_wide_png(self) -> bool:
+        return self._image.format == "PNG" and any("16" in str(tile.args) for tile in getattr(self._image, "tile", []))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.__exit__()
+        self._open.close()
 
     def at_least(self, scale: float) -> tuple[Image.Image, float]:
         """The picture at `scale` or finer (full size at most), and the scale that it has. JPEG decodes faster small."""
         scale = min(scale, 1)
         if self._decoded is None or self._decoded[1] < scale:
+
+            def reopen(file: BinaryIO) -> Image.Image:
+                image = open_image(file, self._suffix)
+                self._draft(image, scale)
+                return image
+
             with as_picture_error(self.name):
-                if self._decoded:
-                    self._file = _open(self._content)
-                image, (width, height) = self._file, self._file.size
-                drafted = image.draft(self._mode, (math.ceil(width * scale), math.ceil(height * scale)))
-                image.load()
-                image = image if self._turn is None else image.transpose(self._turn)
-                self._decoded = _eight_bit(image, self._mode), drafted[1][2] / width if drafted else 1.0
+                image = open_image(self._file, self._suffix) if self._decoded else self._image
+                reached = self._draft(image, scale)
+                image = decoded(image, self._file, reopen, self._mode)
+                self._decoded = image if self._turn is None else image.transpose(self._turn), reached
         return self._decoded
+
+    def _draft(self, image: Image.Image, scale: float) -> float:
+        if image.format not in ("JPEG", "MPO"):  # a HEIC's draft is its thumbnail, which may be stale
+            return 1.0
+        drafted = image.draft(self._mode, (math.ceil(self._stored[0] * scale), math.ceil(self._stored[1] * scale)))
+        return drafted[1][2] / self._stored[0] if drafted else 1.0
 
     def scaled(self, scale: float) -> Image.Image:
         image, _ = self.at_least(scale)
@@ -78,81 +86,8 @@ class OpenPicture:
         return image if image.size == size else ImageOps.fit(image, size, Image.Resampling.BILINEAR)
 
 
-def is_picture(path: str) -> bool:
-    """Whether a file is named as a picture or starts as one."""
-    if os.path.splitext(path)[1].lower() in SUFFIXES:
-        return True
-    try:
-        with as_picture_error(path), _open(path):
-            return True
-    except PictureError as error:
-        return str(error).endswith(_TOO_LARGE)
-
-
-@contextmanager
-def as_picture_error(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnidentifiedImageError:
-        raise PictureError(f"{name} {_NOT_A_PICTURE}") from None
-    except Image.DecompressionBombError:
-        raise PictureError(f"{name} {_TOO_LARGE}") from None
-    except Exception as error:  # decoders raise many kinds of error on damaged files
-        reason = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
-        raise PictureError(f"{name} cannot be read: {reason}") from error
-
-
-def _open(content: Content) -> Image.Image:
-    if isinstance(content, Image.Image):
-        return content
-    if isinstance(content, str) and not stat.S_ISREG(os.stat(content).st_mode):  # opening a pipe would wait for ever
-        raise UnidentifiedImageError
-    source = content if isinstance(content, str) else io.BytesIO(content)
-    try:
-        image = Image.open(source)
-    except UnidentifiedImageError:
-        with open(content, "rb") if isinstance(content, str) else io.BytesIO(content) as file:
-            if file.read(8)[4:] != b"ftyp":
-                raise
-        import pi_heif
-
-        pi_heif.register_heif_opener()
-        image = Image.open(source)
-    if image.format not in FORMATS or image.width * image.height > MAX_PIXELS:
-        image.close()
-        raise Image.DecompressionBombError if image.format in FORMATS else UnidentifiedImageError
-    image.filename = ""  # stops Pillow mapping the file, which garbles a sideways TIFF
-    return image
-
-
 def upright_copy(image: Image.Image) -> Image.Image:
     """A caller's image as its file would have been read. Theirs stays as it is."""
-    if not 0 < image.width * image.height <= MAX_PIXELS:
-        raise Image.DecompressionBombError if image.width * image.height else ValueError("it has no pixels")
-    turn = _turn(image)
+    check_size(image.size)
+    turn = turn_of(image)
     return image.copy() if turn is None else image.transpose(turn)
-
-
-def _turn(image: Image.Image) -> Image.Transpose | None:
-    """What makes the picture upright. Pillow's own `exif_transpose` fails on metadata that it cannot write back."""
-    if image.format == "TIFF":  # Pillow turns it on loading
-        return None
-    if image.format == "PNG":  # its metadata may follow its pixels, whose errors must not be passed over
-        image.load()
-    with suppress(Exception):  # damaged metadata does not spoil a picture
-        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return None
-
-
-def _eight_bit(image: Image.Image, mode: str) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
-        # Wide integers and floats do not state their white, so take the first usual one that holds the values.
-        whites = (65535,) if image.mode.startswith("I;") else (1, 255, 65535)
-        peak = float(values.max())
-        image = Image.fromarray(to_pixels(values * (255 / next((w for w in whites if peak <= w * 1.1), peak))))
-    elif image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    elif image.mode == "LAB":
-        image = image.convert("RGB")
-    return image if image.mode == mode else image.convert(mode)

@@ -1,18 +1,24 @@
 """The labelled pictures that SOURCE arguments name."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count as counting
+from typing import NamedTuple
 
 from facerec.errors import FacerecError, WrongTypeError
-from facerec.inputs import names
-from facerec.inputs.decoding import is_picture
-from facerec.inputs.label_list import read_label_list
+from facerec.inputs import names, standard_input
+from facerec.inputs.file_names import Judge, folder_name, name_loose
+from facerec.inputs.folders import is_one_person
+from facerec.inputs.label_list import MAX_BYTES, Box, parse_label_list, read_label_list
 from facerec.inputs.listing import Numbering, expanded
 from facerec.inputs.memory import InMemory, Pictures, each_given
+from facerec.inputs.opening import is_picture
+from facerec.inputs.own_output import EVERYTHING, written_in
 from facerec.inputs.pictures import Picture
-from facerec.inputs.walk import entries, is_folder, walk
-from facerec.notices import count, log
+from facerec.inputs.walk import Walker, as_folder
+from facerec.notices import count, listed, log
 from facerec.parallel.workers import Pause
 
 NO_ONE = "_unknown", "_ungrouped"  # the folders that --sort-into writes for strangers
@@ -22,29 +28,56 @@ NO_ONE = "_unknown", "_ungrouped"  # the folders that --sort-into writes for str
 class Labelled:
     pictures: list[Picture] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    boxes: dict[int, Box] = field(default_factory=dict)  # by a picture's index: where its labelled face is
     people: list[str] = field(default_factory=list)  # everyone named, even with no picture
     unlabelled: list[str] = field(default_factory=list)  # why each stray picture has no label
 
 
+class _Found(NamedTuple):
+    """Some pictures of one person."""
+
+    label: str | None  # None: a loose picture, which is named once all are known
+    pictures: list[str | InMemory]
+    origin: str = ""  # the folder or list that gave the label; empty if the caller did
+    box: Box | None = None
+
+
 def find_labelled(
-    sources: Pictures, labels: Iterable[object] | None = None, known: Iterable[str] = (), everyone: str | None = None
+    sources: Pictures,
+    judge: Judge,
+    labels: Iterable[object] | None = None,
+    known: Iterable[str] = (),
+    everyone: str | None = None,
+    adding: bool = False,
 ) -> Labelled:
     """Spellings that differ only in case or in how accents are stored become the `known` one, or else the first.
 
     `labels` has a name for each source. With `everyone`, all the pictures get that name.
     """
-    given = list(each_given(sources))
-    found, spellings, numbering = Labelled(), {names.key(name): name for name in known}, Numbering()
-    for source, label in zip(given, _given_labels(len(given), labels, everyone), strict=True):
-        for spelled, own in _labelled(source, label, found.unlabelled):
-            name = spellings.setdefault(names.key(spelled), names.tidy(spelled))
-            found.people.append(name)
-            found.pictures += map(numbering.picture, own)
-            found.labels += [name] * len(own)
-    if not found.pictures:
+    given, known, finder = list(each_given(sources)), list(known), _Finder(judge, adding)
+    found = [
+        each
+        for source, label in zip(given, _given_labels(len(given), labels, everyone), strict=True)
+        for each in finder.pictures_of(source, label)
+    ]
+    finder.walker.say_passed_over()
+    result, spellings, numbering = Labelled(unlabelled=finder.unlabelled), {names.key(n): n for n in known}, Numbering()
+    for label, own, _, box in _placeholders_apart(finder.with_loose_named(found, known), adding):
+        name = spellings.setdefault(names.key(str(label)), names.tidy(str(label)))
+        result.people.append(name)
+        result.boxes |= {numbering.count: box} if box else {}
+        result.pictures += [_from_home(numbering.picture(each)) for each in own]
+        result.labels += [name] * len(own)
+    if not result.pictures:
         raise FacerecError(f"there are no people in {', '.join(map(str, given)) or 'an empty list of sources'}")
-    found.people = list(dict.fromkeys(found.people))
-    return found
+    result.people = list(dict.fromkeys(result.people))
+    return result
+
+
+def _from_home(picture: Picture) -> Picture:
+    """A list's `~/` stays in the path that a model keeps, which then says no more of the user's folders."""
+    home = picture.path is not None and picture.path.startswith("~/")
+    return replace(picture, content=os.path.expanduser(picture.name)) if home else picture
 
 
 def _given_labels(sources: int, labels: Iterable[object] | None, everyone: str | None) -> list[str | None]:
@@ -65,51 +98,91 @@ def _given_labels(sources: int, labels: Iterable[object] | None, everyone: str |
     return [str(label) for label in given]
 
 
-def _labelled(
-    source: str | InMemory, label: str | None, unlabelled: list[str]
-) -> Sequence[tuple[str, Sequence[str | InMemory]]]:
-    if label:
-        return [(label, [each for each in expanded([source]) if not isinstance(each, Pause)])]
-    if not isinstance(source, str):
-        raise FacerecError("a picture in memory does not say who it shows; give labels, with a name for each")
-    if _folder_name(source) in NO_ONE:
-        log.warning("Passing over %s, which is no one's folder.", source)
-        return []
-    try:
-        pairs = _pairs(source, unlabelled)
-    except OSError as error:
-        raise FacerecError(f"cannot read {source}: {error.strerror}") from None
-    if not any(paths for _, paths in pairs):
-        raise FacerecError(f"there are no pictures in {source}")
-    return pairs
+class _Finder:
+    def __init__(self, judge: Judge, adding: bool) -> None:
+        self.walker, self.unlabelled = Walker(), list[str]()
+        self._judge, self._adding, self._whole = judge, adding, False
+
+    def pictures_of(self, source: str | InMemory, label: str | None) -> list[_Found]:
+        if label:
+            return [_Found(label, [each for each in expanded([source], self.walker) if not isinstance(each, Pause)])]
+        if not isinstance(source, str):
+            raise FacerecError("a picture in memory does not say who it shows; give labels, with a name for each")
+        if folder_name(source) in NO_ONE:
+            log.warning("Passing over %s, which is no one's folder.", source)
+            return []
+        try:
+            found = self._on_standard_input() if source == "-" else self._at(source)
+        except OSError as error:
+            raise FacerecError(f"cannot read {source}: {error.strerror}") from None
+        if not any(each.pictures for each in found):
+            self.walker.say_passed_over()
+            raise FacerecError(f"there are no pictures in {source}")
+        return found
+
+    def _on_standard_input(self) -> list[_Found]:
+        data = standard_input.everything(MAX_BYTES)
+        lines = [line for line in standard_input.paths(iter([data])) if isinstance(line, str)]
+        if os.path.exists(lines[0]):
+            return [
+                found
+                for line in lines
+                for found in self.pictures_of(os.path.join(".", line) if line == "-" else line, None)
+            ]
+        return [_Found(label, [path], "-", box) for path, label, box in parse_label_list(data, standard_input.NAME, "")]
+
+    def _at(self, source: str) -> list[_Found]:
+        if not os.path.isdir(source):
+            if is_picture(source):
+                return [_Found(None, [source], os.path.dirname(source))]
+            return [_Found(label, [path], source, box) for path, label, box in read_label_list(source)]
+        top = as_folder(source)
+        entries = self.walker.entries(top, top) or []
+        folders = [each for each in entries if each.real and names.tidy(each.name) and each.name not in NO_ONE]
+        people = [(each, list(self.walker.walk(each, top))) for each in folders]
+        people = [(each, paths) for each, paths in people if paths or EVERYTHING not in written_in(each.path)]
+        loose = [each.path for each in entries if not each.real]
+        if not any(paths for _, paths in people):
+            self._whole = True
+            return [_Found(None, [path], source) for path in loose]
+        if is_one_person(top, people, self._adding, self._judge):
+            log.warning("Taking all the folders in %s to show %s.", source, top.name)
+            return [_Found(top.name, [*loose, *(path for _, paths in people for path in paths)], source)]
+        self.unlabelled += [f"{path} is in no person's folder" for path in loose]
+        return [_Found(each.name, [*paths], each.path) for each, paths in people]
+
+    def with_loose_named(self, found: list[_Found], known: list[str]) -> Iterator[_Found]:
+        folders = defaultdict[str, list[str]](list)
+        for each in found:
+            if each.label is None:
+                folders[each.origin] += map(str, each.pictures)
+        named = name_loose(folders, self._whole, known, self._judge)
+        for each in found:
+            if each.label is not None:
+                yield each
+            elif (label := named[str(each.pictures[0])]) and label not in NO_ONE:
+                yield each._replace(label=label)
+            else:
+                self.unlabelled.append(f"{each.pictures[0]!s} is not named after a person")
 
 
-def _pairs(source: str, unlabelled: list[str]) -> list[tuple[str, list[str]]]:
-    if not os.path.isdir(source):
-        if not is_picture(source):
-            return [(label, [path]) for path, label in read_label_list(source)]
-        return [(names.from_file_name(source) or _folder_name(os.path.dirname(source)), [source])]
-    found = entries(source)
-    folders = [entry for entry in found if is_folder(entry) and entry.name.strip() and entry.name not in NO_ONE]
-    people = [(entry.name, list(walk(entry.path))) for entry in folders]
-    loose = [entry.path for entry in found if not is_folder(entry) and is_picture(entry.path)]
-    if any(paths for _, paths in people):
-        unlabelled += [f"{path} is in no person's folder" for path in loose]
-        depths = [{os.path.dirname(path) for path in paths} for _, paths in people]
-        if all(len(inner) > 1 and entry.path not in inner for entry, inner in zip(folders, depths, strict=True)):
-            log.warning(
-                "Each folder in %s holds only folders. If those are the people, name %s.", source, folders[0].path
-            )
-        return people
-    labels = [names.from_file_name(path) for path in loose]
-    if loose and not any(labels):
-        log.warning("Taking the %s in %s to show %s.", count(len(loose), "picture"), source, _folder_name(source))
-        return [(_folder_name(source), loose)]
-    unlabelled += [
-        f"{path} is not named after a person" for path, label in zip(loose, labels, strict=True) if not label
-    ]
-    return [(label, [path]) for path, label in zip(loose, labels, strict=True) if label]
-
-
-def _folder_name(folder: str) -> str:
-    return os.path.basename(os.path.abspath(folder))
+def _placeholders_apart(found: Iterable[_Found], adding: bool) -> list[_Found]:
+    """One run's `group-2` is not another's. `train` keeps them apart, and `add` waits for a real name."""
+    kept, waiting, given = [], dict[str, None](), dict[tuple[str, str], str]()
+    for each in found:
+        label = str(each.label).lower()
+        if not each.origin or not names.PLACEHOLDER.fullmatch(label):
+            kept.append(each)
+        elif adding:
+            waiting[label] = None
+        else:
+            unused = (name for n in counting(1) if (name := label + f"~{n}" * (n > 1)) not in given.values())
+            if (place := (os.path.realpath(each.origin), label)) not in given:
+                given[place] = next(unused)
+            kept.append(each._replace(label=given[place]))
+    if waiting:
+        notice = f"{count(len(waiting), 'group')} with no name yet ({listed(waiting, 3)}). Rename each after its person"
+        if not kept:
+            raise FacerecError(f"there is only {notice}, or give --name.")
+        log.warning("Passed over %s.", notice)
+    return kept

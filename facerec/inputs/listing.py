@@ -1,13 +1,13 @@
 """The pictures that PICTURE arguments name: files, folders, standard input and pictures in memory."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
 
 from facerec.errors import FacerecError
+from facerec.inputs import standard_input
 from facerec.inputs.memory import InMemory, Pictures, content_of, each_given
 from facerec.inputs.pictures import Picture
-from facerec.inputs.walk import walk
+from facerec.inputs.walk import Walker, as_folder
 from facerec.parallel.workers import Pause
 
 
@@ -29,7 +29,7 @@ def stream_pictures(pictures: Pictures, passed_over: Iterable[str] = ()) -> Iter
     numbering = Numbering()
     return (
         each if isinstance(each, Pause) else numbering.picture(each)
-        for each in expanded(each_given(pictures), passed_over)
+        for each in expanded(each_given(pictures), Walker(passed_over))
     )
 
 
@@ -37,30 +37,19 @@ def list_pictures(pictures: Pictures, passed_over: Iterable[str] = ()) -> list[P
     return [each for each in stream_pictures(pictures, passed_over) if isinstance(each, Picture)]
 
 
-def expanded(given: Iterable[str | InMemory], passed_over: Iterable[str] = ()) -> Iterator[str | InMemory | Pause]:
+def expanded(given: Iterable[str | InMemory], walker: Walker) -> Iterator[str | InMemory | Pause]:
     """With the files of each folder, and the paths on standard input for `-`."""
     folders, found = [], False
     for argument in given:
-        for each in _standard_input() if isinstance(argument, str) and argument == "-" else [argument]:
+        for each in standard_input.paths() if isinstance(argument, str) and argument == "-" else [argument]:
             if not isinstance(each, str) or not os.path.isdir(each):
                 found = found or not isinstance(each, Pause)
                 yield each
                 continue
             folders.append(each)
-            for path in walk(each, passed_over):
+            for path in walker.walk(as_folder(each)):
                 found = True
                 yield path
+    walker.say_passed_over()
     if folders and not found:
         raise FacerecError(f"there are no pictures in {', '.join(folders[:3])}")
-
-
-def _standard_input() -> Iterator[str | Pause]:
-    """Paths, one to a line or ended by NUL as `find -print0` writes them."""
-    rest, separator = b"", b"\n"
-    while data := sys.stdin.buffer.read1(65536):  # type: ignore[union-attr]
-        separator = b"\0" if b"\0" in data else separator
-        *lines, rest = (rest + data).split(separator)
-        yield from (os.fsdecode(line.rstrip(b"\r")) for line in lines if line.strip())
-        yield Pause()
-    if rest.strip():
-        yield os.fsdecode(rest.rstrip(b"\r"))

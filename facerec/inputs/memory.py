@@ -12,7 +12,8 @@ from facerec.arrays import Array
 from facerec.errors import FacerecError, PictureError, WrongTypeError
 from facerec.files import Path
 from facerec.geometry import to_pixels
-from facerec.inputs.decoding import Content, as_picture_error, upright_copy
+from facerec.inputs.decoding import Content, upright_copy
+from facerec.inputs.opening import as_picture_error
 
 InMemory: TypeAlias = Image.Image | Array | bytes | bytearray | memoryview | IO[bytes]
 OnePicture: TypeAlias = Path | InMemory

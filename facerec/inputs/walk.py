@@ -2,12 +2,21 @@
 
 import os
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from facerec.inputs.decoding import is_picture
+from facerec.inputs.formats import PLAIN, Unread, suffix_of, why_unread
+from facerec.inputs.opening import is_picture
+from facerec.inputs.own_output import EVERYTHING, MARKER, written_in
+from facerec.notices import count, log
 
 CONTACT_SHEET = "contact-sheet.jpg"  # written by `cluster` into folders that are then trained on
-_CLUTTER = {"__macosx", "thumbs.db", "@eadir", CONTACT_SHEET}
+# What systems and network drives keep for themselves: thumbnails, recycle bins and snapshots.
+_CLUTTER = {CONTACT_SHEET, "__macosx", "thumbs.db", "@eadir", "@__thumb", "lost+found", "system volume information"}
+_CLUTTER |= {"#recycle", "@recycle", "$recycle.bin", "recycler", "#snapshot", "@recently-snapshot"}
+_OWN = Unread("earlier output of facerec", "name it to read it")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -18,38 +27,79 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return parts, name
 
 
-def entries(folder: str) -> list[os.DirEntry[str]]:
-    with os.scandir(folder) as found:
-        visible = [entry for entry in found if not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER]
-    return sorted(visible, key=lambda entry: natural(entry.name))
+class Entry(NamedTuple):
+    path: str
+    name: str
+    real: str | None  # where a folder truly is; None for a picture
 
 
-def is_folder(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # DirEntry raises on a link to itself
+class Walker:
+    """Walks the folders of one input, and counts what it passes over."""
 
+    def __init__(self, barred: Iterable[str] = ()) -> None:
+        self._barred, self._passed_over = set(map(os.path.realpath, barred)), Counter[Unread]()
 
-def walk(folder: str, passed_over: Iterable[str] = ()) -> Iterator[str]:
-    """Every picture below `folder`, in natural order. Links are followed, and no folder is entered twice."""
-    seen = {_identity(path) for path in passed_over if os.path.isdir(path) and not os.path.samefile(path, folder)}
+    def entries(self, folder: Entry, top: Entry) -> list[Entry] | None:
+        """A folder's subfolders and pictures, in natural order. None if it is only facerec's output, below the `top`.
 
-    def below(folder: str) -> Iterator[str]:
-        try:
-            if (identity := _identity(folder)) in seen:
-                return
-            seen.add(identity)
-            found = entries(folder)
-        except OSError:
-            yield folder  # reading it as a picture reports why it cannot be read
-            return
-        for entry in found:
-            if is_folder(entry):
-                yield from below(entry.path)
+        A link is not followed to a folder that holds the top or is inside it, since those are reached as themselves.
+        """
+        with os.scandir(folder.path) as scanned:
+            found = sorted(scanned, key=lambda entry: natural(entry.name))
+        own = written_in(folder.path) if any(entry.name == MARKER for entry in found) else set()
+        if EVERYTHING in own and folder != top:
+            self._passed_over[_OWN] += 1
+            return None
+        entries = []
+        for entry in (each for each in found if not each.name.startswith(".") and each.name.lower() not in _CLUTTER):
+            if entry.name in own:
+                self._passed_over[_OWN] += 1
+            elif os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # DirEntry raises on a link to itself
+                plain = os.path.join(str(folder.real), entry.name)
+                real = os.path.realpath(entry.path) if entry.is_symlink() or sys.platform == "win32" else plain
+                if real not in self._barred and (real == plain or not _nested(real, str(top.real))):
+                    entries.append(Entry(entry.path, entry.name, real))
+            elif suffix_of(entry.name) not in PLAIN and (unread := why_unread(entry.name)):
+                self._passed_over[unread] += 1
             elif is_picture(entry.path):
-                yield entry.path
+                entries.append(Entry(entry.path, entry.name, None))
+        return entries
 
-    return below(folder)
+    def walk(self, folder: Entry, top: Entry | None = None) -> Iterator[str]:
+        """Every picture below `folder`, in natural order. No folder is entered twice."""
+        # Folders are known by their real paths, because some network drives give every file the inode 0.
+        seen: set[str | None] = set()
+
+        def below(inner: Entry) -> Iterator[str]:
+            seen.add(inner.real)
+            try:
+                found = self.entries(inner, top or folder) or []
+            except OSError:
+                yield inner.path  # reading it as a picture reports why it cannot be read
+                return
+            for entry in found:
+                if entry.real is None:
+                    yield entry.path
+                elif entry.real not in seen:
+                    yield from below(entry)
+
+        return below(folder)
+
+    def say_passed_over(self) -> None:
+        for (what, why), number in sorted(self._passed_over.items()):
+            say = log.info if Unread(what, why) == _OWN else log.warning
+            say("Passed over %s of this kind: %s; %s.", count(number, "item"), what, why)
+        self._passed_over.clear()
 
 
-def _identity(folder: str) -> tuple[int, int]:
-    status = os.stat(folder)
-    return status.st_dev, status.st_ino
+def as_folder(path: str) -> Entry:
+    return Entry(path, os.path.basename(os.path.abspath(path)), os.path.realpath(path))
+
+
+def _nested(first: str, second: str) -> bool:
+    first, second = os.path.join(first, ""), os.path.join(second, "")
+    return first.startswith(second) or second.startswith(first)
+
+
+def walk(folder: str) -> Iterator[str]:
+    return Walker().walk(as_folder(folder))

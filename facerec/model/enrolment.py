@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facerec.arrays import Array
+from facerec.audience import Audience
 from facerec.errors import FacerecError
 from facerec.extraction.extractor import FaceExtractor
 from facerec.extraction.records import PictureRecord
@@ -14,7 +15,7 @@ from facerec.inputs.labelled import Labelled
 from facerec.model.doubts import Suspect, doubles, suspects
 from facerec.model.gallery import Gallery
 from facerec.model.model import Model
-from facerec.model.picking import Crowded, by_recognition, by_sharing, by_size, why_not
+from facerec.model.picking import Crowded, by_box, by_recognition, by_sharing, by_size, why_not
 from facerec.notices import count, log
 from facerec.parallel.workers import Workers
 from facerec.recognition.settings import Settings
@@ -59,6 +60,11 @@ class Enrolment:
         for picture, label in zip(pictures, self._labelled.labels, strict=True):
             if picture.error or not picture.faces:
                 self._skip(picture.error or f"{picture.name} shows no face that could be found")
+            elif box := self._labelled.boxes.get(picture.index):
+                if (index := by_box(picture, box)) is None:
+                    self._skip(f"{picture.name} shows no face that could be found at {box[0]:g},{box[1]:g}")
+                else:
+                    self._take(picture, index, label, picked=False)
             elif len(picture.faces) > 1:
                 self._crowded.append(Crowded(picture, label, {}))
             else:
@@ -101,7 +107,8 @@ class Enrolment:
             self._complain(f"{name} has no usable picture", "Left out")
         if not enrolled and not (self._known and report.repeats):
             raise FacerecError(f"none of the {count(len(self._labelled.pictures), 'picture')} could be used")
-        return enrolled
+        files = (each.content for each in self._labelled.pictures if isinstance(each.content, str))
+        return enrolled.changed(audience=Audience.of(files))
 
     @property
     def enrolled(self) -> Gallery:
@@ -115,7 +122,7 @@ class Enrolment:
         """The rows in the input's order."""
         return sorted(set(range(len(self._labels))) - self._disputed, key=self._places.__getitem__)
 
-    def _take(self, picture: PictureRecord, index: int, label: str) -> None:
+    def _take(self, picture: PictureRecord, index: int, label: str, picked: bool = True) -> None:
         face = picture.faces[index].pixels
         if owner := self._owners.get(key := hash(face.tobytes())):
             if owner == label and self._rows.get(key) not in self._disputed:
@@ -136,7 +143,7 @@ class Enrolment:
         self._places.append(picture.index)
         self._sources.append(picture.path or "")
         self.report.used.append(picture.name)
-        if len(picture.faces) > 1:
+        if picked and len(picture.faces) > 1:
             self.report.chosen.append(picture.name)
 
     def _stored(self, stack: Array, row: int, values: Array) -> Array:

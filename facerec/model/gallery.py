@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facerec.arrays import Array
+from facerec.audience import EVERYONE, Audience
 from facerec.errors import FacerecError
 from facerec.inputs.names import key
 from facerec.lazy import HasLazyFields, Lazy
@@ -23,6 +24,7 @@ class Gallery(HasLazyFields):
     sources: Lazy[Array] = Lazy()  # each picture's path as it was given; empty if it had none
     faces: Lazy[Array] = Lazy()  # grey bytes (n, height, width)
     features: Lazy[Array] = Lazy()
+    audience: Audience = EVERYONE  # who could read the files that the faces came from
 
     @classmethod
     def of(cls, labels: list[str], sources: list[str], faces: Array, features: Array) -> "Gallery":
@@ -73,41 +75,25 @@ class Gallery(HasLazyFields):
             sources=np.concatenate([self.sources, newcomers.sources]),
             faces=np.concatenate([self.faces, newcomers.faces]),
             features=lambda: np.concatenate([self.features, newcomers.features]),
+            audience=self.audience & newcomers.audience,
         )
 
     def rows(self, kept: Array) -> "Gallery":
         names, people = _numbered([self.names[person] for person in self.people[kept].tolist()])
-        return Gallery(
-            names=names,
-            people=people,
-            ids=self.ids[kept],
-            next_id=self.next_id,
-            sources=self.sources[kept],
-            faces=self.faces[kept],
-            features=lambda: self.features[kept],
-        )
+        arrays = {"ids": self.ids[kept], "sources": self.sources[kept], "faces": self.faces[kept]}
+        return self.changed(names=names, people=people, features=lambda: self.features[kept], **arrays)
 
     def renamed(self, old: str, new: str) -> "Gallery":
-        return self._with([new if name == old else name for name in self.names], self.people, lambda: self.features)
+        return self.changed(names=[new if name == old else name for name in self.names])
 
     def relabelled(self, labels: list[str]) -> "Gallery":
-        return self._with(*_numbered(labels), lambda: self.features)
+        names, people = _numbered(labels)
+        return self.changed(names=names, people=people)
 
     def described_by(self, describe: Callable[[Array], Array]) -> "Gallery":
         """Without its features in memory. They come from the faces again if they are needed."""
         faces = self.faces
-        return self._with(self.names, self.people, lambda: describe(faces))
-
-    def _with(self, names: list[str], people: Array, features: Callable[[], Array]) -> "Gallery":
-        return Gallery(
-            names=names,
-            people=people,
-            ids=self.ids,
-            next_id=self.next_id,
-            sources=self.sources,
-            faces=self.faces,
-            features=features,
-        )
+        return self.changed(features=lambda: describe(faces))
 
 
 def _numbered(labels: list[str]) -> tuple[list[str], Array]:

@@ -19,7 +19,9 @@ EIGENFACES = 100  # of a face space that is not also where faces are compared
 SETTLED_PICTURES, NEWCOMERS = 2500, 0.1
 
 
-def check_components(settings: Settings, pictures: int, values: int | None = None) -> None:
+def check_settings(settings: Settings, pictures: int, values: int | None = None) -> None:
+    if settings.k > pictures:
+        raise FacerecError(f"-k {settings.k} is too many neighbours for {count(pictures, 'picture')}")
     most = min(pictures - 1, values or pictures)
     if settings.components and settings.components > most:
         cause = count(pictures, "picture") if most == pictures - 1 else f"faces of {values} values"

@@ -7,6 +7,7 @@ import numpy as np
 from facerec.arrays import Array, spread_over
 from facerec.extraction.records import PictureRecord, features_of
 from facerec.extraction.subject import subject
+from facerec.inputs.label_list import Box
 from facerec.model.model import Model
 from facerec.notices import listed
 from facerec.recognition.recognizer import Bar, compare
@@ -28,6 +29,16 @@ class Crowded(NamedTuple):
     @property
     def candidates(self) -> list[int]:
         return [index for index in range(len(self.picture.faces)) if index not in self.others]
+
+
+def by_box(picture: PictureRecord, box: Box) -> int | None:
+    """The face nearest to the middle of the box, if either holds the other's middle. A point is a box of no size."""
+    x, y, width, height = box
+    offsets = [face.geometry.centre - complex(x + width / 2, y + height / 2) for face in picture.faces]
+    index = min(range(len(offsets)), key=lambda each: abs(offsets[each]))
+    offset, face = offsets[index], picture.faces[index].geometry
+    inside = abs(offset.real) <= max(width, face.width) / 2 and abs(offset.imag) <= max(height, face.height * 1.3) / 2
+    return index if inside else None
 
 
 def by_recognition(photo: Crowded, model: Model) -> int | None:

@@ -48,8 +48,6 @@ def import_onnxruntime() -> ModuleType:
 
 def locate(network: Network, folder: Path | None = None, sha256: str | None = None) -> NetworkFile:
     """The network's file, from `folder`, FACEREC_NETWORKS or the hub. `sha256` insists on one of its variants."""
-    import hashlib
-
     import_onnxruntime()
     names = [name for name, digest in network.files.items() if sha256 in (None, digest)]
     if not names:
@@ -62,10 +60,14 @@ def locate(network: Network, folder: Path | None = None, sha256: str | None = No
             raise FacerecError(f"{folder} has no {' or '.join(names)}. Get it from {_page(network)}.{own}")
         path = os.path.join(folder, name)
     else:
-        name, path = names[0], _download(network, names[0])
-    with open(path, "rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != network.files[name]:
-            raise FacerecError(f"{path} fails its SHA-256 check. Delete it and get it again from {_page(network)}")
+        name, path = names[0], _download(network, names[0], afresh=False)
+        if _digest(path) != network.files[name]:
+            path = _download(network, name, afresh=True)
+            if _digest(path) != network.files[name]:
+                raise FacerecError(f"{name} from {_page(network)} fails its SHA-256 check.\n{_by_hand(network, name)}")
+        return NetworkFile(os.path.abspath(path), network.files[name])
+    if _digest(path) != network.files[name]:
+        raise FacerecError(f"{path} fails its SHA-256 check. Delete it and get it again from {_page(network)}")
     return NetworkFile(os.path.abspath(path), network.files[name])
 
 
@@ -73,20 +75,40 @@ def _page(network: Network) -> str:
     return f"https://huggingface.co/{network.repository}"
 
 
-def _download(network: Network, name: str) -> str:
+def _digest(path: str) -> str:
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _download(network: Network, name: str, afresh: bool) -> str:
+    """`afresh` replaces the cache's own copy, which deleting the file's link would not."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # the client reads this when it is imported
     hub = require("huggingface_hub", "deep")
-    cached = hub.try_to_load_from_cache(network.repository, name)
+    cached = None if afresh else hub.try_to_load_from_cache(network.repository, name)
     if isinstance(cached, str):
         return cached
-    log.warning("Downloading %s once from %s. No picture is sent.", name, _page(network))
+    when = "again, since the kept copy is damaged," if afresh else "once"
+    log.warning("Downloading %s %s from %s. No picture is sent.", name, when, _page(network))
     try:
-        return str(hub.hf_hub_download(network.repository, name, token=False))
+        return str(hub.hf_hub_download(network.repository, name, token=False, force_download=afresh))
     except Exception as error:  # which errors the client raises depends on its HTTP library
-        wanted = " and ".join(
-            f"{name if each is network else next(iter(each.files))} from {_page(each)}" for each in (YUNET, SFACE)
-        )
-        raise FacerecError(
-            f"could not download {name} ({type(error).__name__}).\n"
-            f"Put {wanted} in a folder, and name it with --networks or FACEREC_NETWORKS."
-        ) from error
+        raise FacerecError(f"could not download {name}: {_first_cause(error)}\n{_by_hand(network, name)}") from error
+
+
+def _first_cause(error: BaseException) -> str:
+    """The client wraps every failure, from no network to a proxy's refusal, in one that says the file is not cached."""
+    while error.__cause__:
+        error = error.__cause__
+    proxies = [name for name in ("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy") if os.environ.get(name)]
+    offline = (
+        " (HF_HUB_OFFLINE is set)" if os.environ.get("HF_HUB_OFFLINE", "0").lower() not in ("", "0", "false") else ""
+    )
+    reason = str(error).strip().partition("\n")[0] or type(error).__name__
+    return reason + offline + (f" (through the proxy in {proxies[0]})" if proxies else "")
+
+
+def _by_hand(network: Network, name: str) -> str:
+    wanted = (f"{name if each is network else next(iter(each.files))} from {_page(each)}" for each in (YUNET, SFACE))
+    return f"Put {' and '.join(wanted)} in a folder, and name it with --networks or FACEREC_NETWORKS."

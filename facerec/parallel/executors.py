@@ -119,7 +119,8 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a spawned worker then never starts its threads
+    # A spawned worker then never starts these threads. Apple's Accelerate can be limited in no other way.
+    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
     warnings.filterwarnings("ignore", module="PIL")
 
     def end_with_parent() -> None:

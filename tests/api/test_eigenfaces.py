@@ -73,7 +73,7 @@ def test_reconstructions_and_their_strip(cli, eigen_model, pca):
 def test_inspect_draws_the_mean_and_plots(cli, eigen_model, pca):
     assert "s11" in cli.ok("inspect", eigen_model, "-o", "out").out
     assert pixels(["out/mean.png"])[0] == pytest.approx(pca.mean_, abs=0.6 / 255)
-    assert {path.name for path in Path("out").iterdir()} == {
+    assert {path.name for path in Path("out").glob("[!.]*")} == {
         "mean.png",
         "eigenfaces.png",
         "variance.png",

@@ -7,7 +7,7 @@ import os
 import pty
 import shutil
 import subprocess
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from conftest import FACE, PROGRAM, SCENE, STRANGERS, TEST, TRAIN, copy_people
@@ -88,7 +88,7 @@ def test_written_files_neither_collide_nor_replace_inputs(cli):
     before = {path: path.read_bytes() for path in Path().glob("*/*")}
     for _ in range(2):
         cli.ok("detect", ".", "--annotate", "out")
-        assert sorted(map(str, Path("out").rglob("*.*"))) == ["out/a/1.jpg", "out/a/1~2.jpg", "out/b/1.jpg"]
+        assert sorted(map(str, Path("out").rglob("[!.]*.*"))) == ["out/a/1.jpg", "out/a/1~2.jpg", "out/b/1.jpg"]
     cli("detect", "a", "b", "--annotate", ".").refused("would mix")
     cli("detect", "a", "--crops", "a").refused("would mix")
     cli.ok("detect", *before, "--annotate", ".")
@@ -138,23 +138,27 @@ def test_sorting_copies_once_and_never_overwrites(cli, model, flags):
     Path("sorted/s11/9.pgm").write_text("mine")
     for _ in range(2):
         cli.ok("classify", model, FACE, STRANGERS / "s34/1.pgm", "--sort-into", "sorted", *flags)
-    assert sorted(map(str, Path("sorted").glob("*/*"))) == [
+    assert sorted(map(str, Path("sorted").glob("*/[!.]*"))) == [
         "sorted/_unknown/1.pgm",
         "sorted/s11/9.pgm",
-        "sorted/s11/9~2.pgm",
+        "sorted/s11/s11_9.pgm",
     ]
     assert Path("sorted/s11/9.pgm").read_text() == "mine"
-    assert Path("sorted/s11/9~2.pgm").read_bytes() == FACE.read_bytes()
-    assert Path("sorted/s11/9~2.pgm").is_symlink() == bool(flags)
+    assert Path("sorted/s11/s11_9.pgm").read_bytes() == FACE.read_bytes()
+    assert Path("sorted/s11/s11_9.pgm").is_symlink() == bool(flags)
 
 
-@pytest.mark.parametrize("name", ["..", "../../out", "/tmp/x", "a\\b", "_unknown", "é" * 300])
+@pytest.mark.parametrize(
+    "name", ["..", "../../out", "/tmp/x", "a\\b", "_unknown", "Con", "nul.x", "Davis Jr.", "é" * 300]
+)
 def test_no_name_leads_outside_the_folder(cli, own_model, name):
     cli.ok("rename", own_model, "s11", name)
     cli.ok("classify", own_model, FACE, "--sort-into", "deep/er")
     (copy,) = Path().rglob("9.pgm")
     assert copy.parent.parent == Path("deep/er")
     assert copy.parent.name != "_unknown"
+    assert not PureWindowsPath(copy.parent.name).is_reserved()
+    assert not copy.parent.name.endswith((".", " "))
 
 
 def test_paths_on_standard_input_are_answered_as_they_come(model):

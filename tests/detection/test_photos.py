@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ASTRONAUT, FACE, SAMPLES, SCENE, TEST, TRAIN, person
-from PIL import Image
+from PIL import Image, ImageOps
 
+import facerec
 from facerec.detection.template import SHIPPED
 
 with open(SAMPLES / "scene.csv") as file:
@@ -42,9 +43,8 @@ def test_each_detector_finds_the_scenes_faces_and_nothing_else(cli, eigen_model,
     Image.new("L", (300, 200), 128).save("blank.png")
     Image.fromarray(np.random.default_rng(0).integers(256, size=(200, 300), dtype=np.uint8)).save("noise.png")
     folders = "--annotate", "out", "--crops", "out", "--heatmap", "out"
-    *faces, blank, noise = cli.rows(
-        "detect", SCENE, "blank.png", "noise.png", "--model", eigen_model, "--detector", detector, *folders
-    )
+    model = [] if detector == "template" else ["--model", eigen_model]
+    *faces, blank, noise = cli.rows("detect", SCENE, "blank.png", "noise.png", *model, "--detector", detector, *folders)
     assert sorted(map(planted_at, faces)) == sorted(name for *_, name in PLANTED)
     assert (blank["status"], noise["status"], blank["x"]) == ("no_face", "no_face", None)
     assert len(list(Path("out").rglob("scene-face*.png"))) == 5
@@ -141,3 +141,19 @@ def test_the_shipped_weights_are_small_and_say_what_made_them(cli, model):
     assert "model-labelled" in json.loads(np.load(SHIPPED)["about"].item())["labels"]
     assert cli.rows("detect", FACE, "--detector-weights", SHIPPED) == cli.rows("detect", FACE)
     cli("detect", FACE, "--detector-weights", model).refused("weights")
+
+
+def test_a_model_of_close_ups_finds_the_faces_in_a_group_from_the_same_camera(cli):
+    close_ups = [Image.open(TRAIN / f"s11/{number}.pgm").resize((920, 1120)) for number in range(1, 5)]
+    model = facerec.train(close_ups, labels=["Ann"] * 4).model
+    rows = facerec.classify(model, [ImageOps.pad(Image.open(SCENE), (920, 1120)), Image.new("L", (920, 1120))])
+    assert [row.status for row in rows if row.status != "unknown"] == ["match", "no_face"]
+
+
+def test_more_scenery_than_faces_is_still_a_set_of_photos(cli):
+    for name in ("s5", "s11"):
+        photo(f"photos/{name}/9.png", (TRAIN / name / "1.pgm", 40, 60, 1.3))
+        for number in range(9):
+            Image.open(SCENE).crop((420, 220 + number, 740, 600)).save(f"photos/{name}/{number}.jpg")
+    assert "are photos" in cli.ok("train", "photos", "-o", "m.npz").err
+    assert len(cli.rows("classify", "m.npz", SCENE)) == 5

@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import STRANGERS, TEST, TRAIN, copy_people, person, pictures
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
+
+import facerec
 
 WEAK = "--method", "eigenfaces", "--components", 2
 
@@ -113,3 +115,35 @@ def test_a_broken_test_set_does_not_pass_the_gate(cli):
     assert outcome.status == 1
     assert "3 unusable" in outcome.err
     assert "so named: s06" in outcome.err
+
+
+def test_bursts_mirrors_and_brightened_copies_flatter_no_estimate(cli):
+    for number, path in enumerate(pictures(TRAIN)[::2]):
+        folder, image = Path("mixed", str(number % 7)), Image.open(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        for copy, each in enumerate(
+            [image, ImageOps.mirror(image), image.rotate(2, 3).point(lambda value: value * 1.15)]
+        ):
+            each.save(folder / f"{number}-{copy}.png")
+    assert cli.rows("evaluate", "mixed", "--method", "hog")[0]["accuracy"] < 0.3
+    assert facerec.train("mixed", "hog").model.held_out.right < 0.3
+
+
+@pytest.mark.parametrize("method", ["learned", "color", "eigenfaces"])
+def test_a_saved_model_scores_as_its_training_would(cli, method):
+    cli.ok("train", TRAIN, "-o", "m.npz", "--method", method)
+    tests = "--test", TEST, "--test", STRANGERS, "--false-accept", "20%"
+    assert cli.rows("evaluate", "m.npz", *tests) == cli.rows("evaluate", TRAIN, *tests, "--method", method)
+
+
+def test_gates_on_names_and_strangers(cli, model, eigen_model):
+    cli.ok("evaluate", model, "--test", TEST, "--test", STRANGERS, "--min-named", "90%", "--max-strangers-named", "10%")
+    for words, cause in [
+        ((eigen_model, "--test", TEST, "--min-accuracy", "90%", "--min-named", "90%"), "below --min-named"),
+        ((model, "--test", TEST, "--test", STRANGERS, "--false-accept", 0.9, "--max-strangers-named", 0), "above"),
+        ((model, "--test", TEST, "--max-strangers-named", "5%"), "No stranger was tested"),
+        ((model, "--test", TRAIN, "--min-accuracy", "1%"), "copies of training"),
+        ((model, "--test", TEST / "s5", "--min-accuracy", "1%"), "Only 1 of the 10"),
+    ]:
+        outcome = cli("evaluate", *words)
+        assert (outcome.status, cause in outcome.err) == (1, True)

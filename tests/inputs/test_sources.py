@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facerec
+from facerec.inputs.file_names import by_file_names
 from facerec.inputs.label_list import read_label_list
-from facerec.inputs.names import from_file_name, tidy
+from facerec.inputs.names import tidy
 
 LISTS = {
     "plain": "s5/1.pgm,Zoë\ns6/1.pgm,Bob\n",
@@ -22,6 +23,11 @@ LISTS = {
     "more columns": "id,File name,Age,Name\n1,s5/1.pgm,30,Zoë\n2,s6/1.pgm,,Bob\n",
     "Windows": 'sep=;\n"s5\\1.pgm";"Zoë"\n"s6\\1.pgm";"Bob"\n',
     "comments": "# faces\ns5/1.pgm|Zoe\N{COMBINING DIAERESIS}\n# s5/2.pgm|Zoë\ns6/1.pgm|Bob\n",
+    "spaces": "s5/1.pgm Zoë\ns6/1.pgm   Bob\n",
+    "class": "photo,name,class\ns5/1.pgm,Zoë,5a\ns6/1.pgm,Bob,5a\n",
+    "teacher": "photo,class teacher,student name\ns5/1.pgm,Ms Li,Zoë\ns6/1.pgm,Ms Li,Bob\n",
+    "invisible": "\u202as5/1.pgm,Zo\u200bë\u200e\ns6/1.pgm,\ufeffBob\xa0\n",
+    "classify": "path,status,label,nearest\ns5/1.pgm,match,Zoë,x\ns5/2.pgm,unknown,,x\ns6/1.pgm,unknown,Bob,x\n",
     "joined": "path,label\ns5/1.pgm,Zoë\npath,label\ns6/1.pgm,Bob\n",
 }
 
@@ -43,6 +49,11 @@ def test_label_lists_as_people_write_them(cli, form):
         (b"s5/1.pgm,\ns5/2.pgm,Ann\n", "line 1"),
         ("s5/1.pgm,Zoë\n".encode("cp1252"), "UTF-8"),
         ("s5/1.pgm,Ann\n".encode("utf-16"), "UTF-8"),
+        (b"s5/1.pgm,Ann\ns5/2.pgm,#N/A\n", "line 2: has #N/A"),
+        (b"Ann,s5/1.pgm\n#REF!,s5/2.pgm\n", "line 2: has #REF!"),
+        (b"Ann,s5/1.pgm\n#Bob,s5/2.pgm\n", "a name or a comment"),
+        (b"s5/1.pgm 1 -1 1 1\n", "line 1"),
+        (b"path,label,x,y,w,h\ns5/1.pgm,Ann,0.2,0.2,0.5,0.5\n", "pixels"),
         (b"just some words\n", "not a label list"),
         (b"", "not a label list"),
     ],
@@ -56,7 +67,7 @@ def test_an_ambiguous_list_names_its_cause(cli, content, cause):
 def test_any_text_is_read_or_refused(tmp_path, pieces):
     (tmp_path / "list").write_text("".join(pieces), "utf-8")
     with contextlib.suppress(facerec.FacerecError):
-        assert all(path and label for path, label in read_label_list(str(tmp_path / "list")))
+        assert all(path and label for path, label, _ in read_label_list(str(tmp_path / "list")))
 
 
 @given(
@@ -66,7 +77,7 @@ def test_any_text_is_read_or_refused(tmp_path, pieces):
 def test_any_name_survives_a_list(tmp_path, labels, separator):
     with open(tmp_path / "list", "w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([FACE, label] for label in labels)
-    assert read_label_list(str(tmp_path / "list")) == [(str(FACE), tidy(label)) for label in labels]
+    assert read_label_list(str(tmp_path / "list")) == [(str(FACE), tidy(label), None) for label in labels]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +102,7 @@ def test_any_name_survives_a_list(tmp_path, labels, separator):
     }.items(),
 )
 def test_what_a_file_name_says(name, label):
-    assert from_file_name(name) == label
+    assert by_file_names([name], [], judge=None)[name] == label
 
 
 def test_flat_folders_and_a_single_persons_folder(cli):
@@ -142,9 +153,9 @@ def test_strangers_folders_are_no_one_even_when_a_glob_names_them(cli):
     assert facerec.load("m.npz").names == ["s5"]
 
 
-def test_a_folder_one_level_too_high_gets_a_hint(cli):
+def test_a_folder_one_level_too_high_is_refused(cli):
     copy_people("data/train", "s5", "s6")
-    assert "name data/train" in cli.ok("train", "data", "-o", "m.npz").err
+    cli("train", "data", "-o", "m.npz").refused("data/train")
 
 
 def test_add_can_be_told_the_name(cli, own_model):

@@ -180,10 +180,15 @@ def test_a_network_is_downloaded_once_and_checked(tmp_path):
         assert not list(tmp_path.rglob("deviceid"))  # which onnxruntime's telemetry would write
         requests.clear()
         assert run(digest, "detect", FACE, "--detector", "deep").stderr == ""
-        assert "SHA-256" in run("0" * 64, "detect", FACE, "--detector", "deep").stderr
         assert not requests
+        next(tmp_path.rglob("face_detection*.onnx")).write_text("damaged")
+        mended = run(digest, "detect", FACE, "--detector", "deep")
+        assert (mended.returncode, "again" in mended.stderr) == (0, True), mended.stderr
+        assert "SHA-256" in run("0" * 64, "detect", FACE, "--detector", "deep").stderr
         offline = run(digest, "train", TRAIN, "-o", "m.npz", "--method", "deep")
-        assert all(word in offline.stderr for word in (FLOAT_NAME, "face_detection_yunet_2023mar.onnx", "--networks"))
+        assert all(
+            word in offline.stderr for word in (FLOAT_NAME, "face_detection_yunet_2023mar.onnx", "--networks", "404")
+        )
         server.shutdown()
 
 

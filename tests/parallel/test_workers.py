@@ -55,7 +55,13 @@ def busy(request, monkeypatch):
     """A long job, and the processes that it has started."""
     monkeypatch.setenv("FACEREC_START_METHOD", request.param)
     command = [*PROGRAM, "detect", *[SCENE] * 2000, "--jobs", "2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job starts with it ignored
+    ) as process:
         wait_for(lambda: any(map(is_worker, psutil.Process(process.pid).children())))
         yield process, psutil.Process(process.pid).children()
         process.kill()

@@ -52,12 +52,13 @@ def command(
     options.exclusive(false_accept=given["false_accept"], threshold=given["threshold"])
     if link and not sorted_folder:
         raise click.UsageError("--link goes with --sort-into.")
-    model, destinations = facerec.load(model_path), Destinations(pictures, [annotate, sorted_folder])
+    model = facerec.load(model_path)
+    destinations = Destinations(pictures, [annotate, sorted_folder], model.gallery.audience)
     sorter = None
     if sorted_folder:
         from facerec.cli.sorting import Sorter
 
-        sorter = Sorter(sorted_folder, link)
+        sorter = Sorter(destinations.folders[sorted_folder], pictures, link, model.gallery.audience)
 
     def write_files(picture: Picture, faces: list[Classification]) -> None:
         if annotate:

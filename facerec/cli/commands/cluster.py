@@ -7,10 +7,12 @@ from PIL import Image, ImageOps
 
 import facerec
 from facerec.api.rows import Grouping
+from facerec.audience import Audience
 from facerec.cli import options
 from facerec.cli.command import Command
-from facerec.cli.destinations import save_picture
+from facerec.cli.destinations import OutputFolder
 from facerec.cli.rows import BOX, fields, for_each_picture, print_rows
+from facerec.cli.saving import save_picture
 from facerec.errors import FacerecError
 from facerec.features.methods import AUTO, FOR_FACES, METHODS
 from facerec.figures.crops import cropped
@@ -61,17 +63,21 @@ def command(pictures: tuple[str, ...], sort_into: str | None, format_name: str, 
 
 def _write_groups(faces: list[Grouping], folder: str, digits: int) -> None:
     written, thumbnails = Counter[str](), defaultdict[str, list[tuple[Image.Image, str]]](list)
+    output, audiences = OutputFolder(folder), dict[str, Audience]()
 
     def write_crops(picture: Picture, own: list[Grouping]) -> None:
         with picture.open(colour=True) as opened:
             crops = cropped(opened, own, MARGIN, LARGEST_CROP)
+        audience = Audience.of([picture.name])
         for face, crop in zip(own, crops, strict=True):
             group = os.path.join(folder, f"group-{face.group:0{digits}}" if face.group else "_ungrouped")
             written[group] += 1
-            save_picture(crop, os.path.join(group, f"face-{written[group]}.jpg"))
+            audiences[group] = audiences.get(group, audience) & audience
+            output.expect(target := os.path.join(group, f"face-{written[group]}.jpg"))
+            save_picture(crop, target, audience)
             if written[group] <= ON_A_SHEET:
                 thumbnails[group].append((ImageOps.pad(crop, (THUMBNAIL, THUMBNAIL)), str(written[group])))
 
     deque(for_each_picture(faces, write_crops), maxlen=0)
     for group, tiles in thumbnails.items():
-        save_picture(sheet(tiles, 10), os.path.join(group, CONTACT_SHEET))
+        save_picture(sheet(tiles, 10), os.path.join(group, CONTACT_SHEET), audiences[group])

@@ -1,11 +1,12 @@
 import click
 
 import facerec
+from facerec.audience import Audience
 from facerec.cli import options
 from facerec.cli.command import Command
-from facerec.cli.destinations import check_output, save_picture
 from facerec.cli.formats import FORMATS
 from facerec.cli.rows import rounded
+from facerec.cli.saving import check_output, save_picture
 
 
 @click.command(cls=Command)
@@ -22,8 +23,8 @@ def command(picture: str, rank: int, output: str, format_name: str) -> None:
     Example:
       facerec compress photo.jpg --rank 20 -o rank20.png
     """
-    check_output(output, [picture], "picture")
+    check_output(output, [picture], "picture that facerec wrote")
     image, ratio, rmse = facerec.compress(picture, rank)
-    save_picture(image, output)
+    save_picture(image, output, Audience.of([picture]))
     row = {"path": picture, "rank": rank, "storage_ratio": rounded(ratio), "rmse": rounded(rmse), "output": output}
     FORMATS[format_name](list(row))(row)

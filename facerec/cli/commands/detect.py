@@ -1,3 +1,4 @@
+from itertools import count
 from typing import Any, cast
 
 import click
@@ -61,6 +62,7 @@ def command(
             if crops:
                 for number, crop in enumerate(cropped(opened, faces), 1):
                     destinations.save(crop, crops, picture.name, f"-face{number}.png")
+                destinations.remove_stale(crops, picture.name, (f"-face{n}.png" for n in count(len(faces) + 1)))
             if heatmap and finder:
                 destinations.save(heat_map(opened, finder), heatmap, picture.name, "-heatmap.jpg")
 

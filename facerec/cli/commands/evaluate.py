@@ -7,17 +7,17 @@ import facerec
 from facerec.api.evaluate import method_names
 from facerec.cli import options
 from facerec.cli.command import Command
-from facerec.cli.destinations import check_output
 from facerec.cli.formats import FORMATS, Row, flattened, whole_table
 from facerec.cli.messages import say
 from facerec.cli.rows import rounded
+from facerec.cli.saving import check_output
 from facerec.evaluation.folds import FOLDS, SEED
+from facerec.evaluation.gates import shortfalls
 from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import details, overview
-from facerec.extras import require
 from facerec.features.methods import AUTO, METHODS
 from facerec.files import replacing
-from facerec.notices import count, log
+from facerec.notices import log
 
 SHOWN = 20  # rows of each list in a table
 
@@ -35,10 +35,12 @@ SHOWN = 20  # rows of each list in a table
 @click.option(
     "--test", multiple=True, type=options.ANY_PATH, metavar="SOURCE", help="Test on these pictures instead of folds."
 )
-@click.option("--folds", type=click.IntRange(2), default=FOLDS, show_default=True, metavar="N")
+@click.option("--folds", type=click.IntRange(2), metavar="N", help=f"[default: {FOLDS}]")
 @click.option("--seed", type=click.IntRange(0), default=SEED, show_default=True, metavar="N")
 @click.option("--robustness", is_flag=True, help="Also test shifted, scaled, turned, covered, relit and noisy faces.")
 @click.option("--min-accuracy", type=options.share("p"), help="Exit with 1 if any method falls below this.")
+@click.option("--min-named", type=options.share("p"), help="Or gives the right name to fewer known faces than this.")
+@click.option("--max-strangers-named", type=options.share("p", zero=True), help="Or names more strangers than this.")
 @click.option("--report", type=options.FILE, metavar="FILE.html", help="Write a page with plots and every mistake.")
 @options.learning
 @options.output_format
@@ -47,21 +49,27 @@ def command(
     sources: tuple[str, ...],
     methods: tuple[list[str], ...],
     min_accuracy: float | None,
+    min_named: float | None,
+    max_strangers_named: float | None,
     report: str | None,
     format_name: str,
     **given: Any,
 ) -> int:
     """Measure how well methods do on your pictures, by cross-validation or on a test set.
 
-    CSV has the headline figures; the table and JSON lines also have each person's, and the mistakes.
+    With --test, the SOURCE may be a saved model. CSV has the headline figures; the table and JSON lines also have
+    each person's, and the mistakes.
 
     \b
     Example:
       facerec evaluate faces/ --method hog,eigenfaces --min-accuracy 90%
+      facerec evaluate model.npz --test later/ --min-named 90% --max-strangers-named 2%
     """
     options.exclusive(components=given["components"], variance=given["variance"])
     if report:
-        require("matplotlib", "plots")
+        from facerec.figures.plots import require_plots
+
+        require_plots()
         check_output(report, [*sources, *given["test"]], "report")
     evaluations = facerec.evaluate(
         sources, [name for listed in methods for name in listed], curves=bool(report), **given
@@ -76,20 +84,15 @@ def command(
         from facerec.figures.report import page
 
         html = page(evaluations)
-        with replacing(report) as file:
+        with replacing(report, evaluations[0].data.audience) as file:
             file.write(html.encode(errors="replace"))
         log.info("Wrote %s. It shows faces, so share it as you would the pictures.", report)
-    return int(sum(_falls_short(each, min_accuracy) for each in evaluations) > 0) if min_accuracy else 0
-
-
-def _falls_short(evaluation: Evaluation, least: float) -> bool:
-    """A test picture that could not be used counts as wrong, or a broken test set would pass."""
-    unusable = evaluation.data.skipped_tests
-    accuracy = int(evaluation.right.sum()) / (evaluation.tested + unusable)
-    if accuracy < least - 1e-12:
-        counting = f", counting {count(unusable, 'unusable test picture')}" if unusable else ""
-        say(f"{evaluation.settings.method} got {accuracy:.2%} right{counting}, below --min-accuracy {least:.2%}.")
-    return accuracy < least - 1e-12
+    reasons = [
+        reason for each in evaluations for reason in shortfalls(each, min_accuracy, min_named, max_strangers_named)
+    ]
+    for reason in dict.fromkeys(reasons):
+        say(reason)
+    return int(bool(reasons))
 
 
 def _headline(evaluation: Evaluation) -> Row:

@@ -1,5 +1,4 @@
 import io
-import os
 
 import click
 from PIL import Image
@@ -53,5 +52,5 @@ def _draw(model: Model, folder: str) -> None:
         images |= {name: Image.open(io.BytesIO(png)) for name, png in figures.items()}
     except FacerecError as error:
         log.info("No plots: %s", error)
-    save = Destinations([], []).save_as
-    log.info("Saved %s.", ", ".join(save(image, os.path.join(folder, name), ".png") for name, image in images.items()))
+    save = Destinations([], [folder], model.gallery.audience).save_as
+    log.info("Saved %s.", ", ".join(save(image, folder, f"{name}.png") for name, image in images.items()))

@@ -7,12 +7,13 @@ import numpy as np
 import facerec
 from facerec.api.project import SPACES, dimensions
 from facerec.api.rows import Projection
+from facerec.audience import Audience
 from facerec.cli import options
 from facerec.cli.command import Command
-from facerec.cli.destinations import check_output
 from facerec.cli.formats import Row
 from facerec.cli.messages import say
 from facerec.cli.rows import BOX, fields, print_rows
+from facerec.cli.saving import check_output
 from facerec.files import replacing
 from facerec.notices import count, log
 
@@ -44,8 +45,9 @@ def command(model_path: str, pictures: tuple[str, ...], output: str | None, form
     model = facerec.load(model_path)
     width, results = dimensions(model, given["space"], given["components"]), facerec.project(model, pictures, **given)
     if output:
+        options.exclusive(output=output, format=options.given("format_name"))
         check_output(output, [model_path, *pictures], "projection")
-        return _save(results, width, output)
+        return _save(results, width, output, model.gallery.audience)
 
     def row(result: Projection) -> Row:
         coordinates = None if result.coordinates is None else np.round(result.coordinates.astype(float), 6).tolist()
@@ -54,7 +56,7 @@ def command(model_path: str, pictures: tuple[str, ...], output: str | None, form
     return print_rows(results, row, [*FIELDS, *(f"coordinates_{n + 1}" for n in range(width)), *BOX], format_name)
 
 
-def _save(results: Iterable[Projection], width: int, output: str) -> int:
+def _save(results: Iterable[Projection], width: int, output: str, audience: Audience) -> int:
     faces, status = [], 0
     for result in results:
         if result.error:
@@ -66,7 +68,7 @@ def _save(results: Iterable[Projection], width: int, output: str) -> int:
             faces.append(result)
     if status and not faces:
         return status
-    with replacing(output) as file:
+    with replacing(output, audience & Audience.of(face.path for face in faces if face.path)) as file:
         np.savez(
             file,
             paths=np.array([face.path for face in faces], str),

@@ -49,7 +49,8 @@ def command(
     Example:
       facerec reconstruct model.npz alice.jpg -o rebuilt/ --components 5,20,50
     """
-    model, destinations = facerec.load(model_path), Destinations(pictures, [output])
+    model = facerec.load(model_path)
+    destinations = Destinations(pictures, [output], model.gallery.audience)
     versions, written = len(components or [None]), dict[Reconstruction, str]()
 
     def write_files(picture: Picture, rows: list[Reconstruction]) -> None:

@@ -21,6 +21,7 @@ def command(model_path: str, old: str, new: str, merge: bool, by_id: bool) -> No
       facerec rename model.npz s5 "Ada Lovelace"
       facerec rename model.npz --face 12 Bob
     """
+    options.exclusive(face=by_id or None, merge=merge or None)
     renamed = options.face_id(old) if by_id else old
     model = facerec.edit(model_path, lambda model: facerec.rename(model, renamed, new, merge=merge))
     log.info("Renamed %s%s to %s. %s has %s.", "face " * by_id, old, new, model_path, summaries.gallery(model))

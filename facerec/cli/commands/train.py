@@ -6,8 +6,8 @@ import click
 import facerec
 from facerec.cli import options, summaries
 from facerec.cli.command import Command
-from facerec.cli.destinations import check_output
 from facerec.cli.formats import whole_table
+from facerec.cli.saving import check_output
 from facerec.features.methods import AUTO, FOR_FACES, FOR_OTHER_PICTURES, METHODS
 from facerec.notices import count, listed, log
 
@@ -23,11 +23,11 @@ from facerec.notices import count, listed, log
 @click.option("--tune", is_flag=True, help="Choose the method, components and k, unless given, by cross-validation.")
 @options.learning
 @options.workers
-def command(sources: tuple[str, ...], output: str, tune: bool, false_accept: float, **given: Any) -> None:
+def command(sources: tuple[str, ...], output: str, tune: bool, false_accept: float | None, **given: Any) -> None:
     """Learn who is who, and save a model.
 
     A SOURCE is a folder with a folder for each person, a folder of files named after people (alice.jpg, alice_2.jpg),
-    or a list of path,label lines.
+    a list of path,label lines, or - for paths or such a list on standard input.
 
     \b
     Example:
@@ -36,6 +36,8 @@ def command(sources: tuple[str, ...], output: str, tune: bool, false_accept: flo
     options.exclusive(components=given["components"], variance=given["variance"])
     check_output(output, sources, "model")
     given = {name: value for name, value in given.items() if value is not None}
+    if tune and "-" in sources:
+        raise click.UsageError("--tune reads its sources twice, so it cannot take standard input.")
     if tune:
         given |= _tuned(sources, given)
     model, report = facerec.train(sources, false_accept=false_accept, **given)

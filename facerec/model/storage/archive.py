@@ -78,8 +78,20 @@ class Archive(Mapping[str, Array]):
         return len(self.headers)
 
 
+def starts_with_array(path: str, name: str) -> bool:
+    """Whether a file is an `.npz` whose first array is so named, even if the rest is damaged."""
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                start = file.read(100)
+            return start.startswith(b"PK") and start[30:].startswith(f"{name}.npy".encode())
+    return False
+
+
 def is_model(path: str) -> bool:
     """Whether a file looks like a model, of any format."""
-    with suppress(OSError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return "format_version.npy" in archive.namelist()
-    return False
+    with suppress(OSError, ValueError, zipfile.BadZipFile):
+        if os.path.isfile(path) and not starts_with_array(path, "format_version"):
+            with zipfile.ZipFile(path) as archive:
+                return "format_version.npy" in archive.namelist()
+    return starts_with_array(path, "format_version")

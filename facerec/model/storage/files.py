@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from facerec.audience import Audience
 from facerec.errors import FacerecError
 from facerec.files import Path, locked, replacing
 from facerec.model.model import Model
@@ -35,10 +36,8 @@ def edit(path: Path, change: Callable[[Model], Model]) -> Model:
 def _write(model: Model, path: Path) -> None:
     header = {"format_version": np.array(FORMAT), "settings": np.array(json.dumps(format_2.record_of(model)))}
     arrays: dict[str, Any] = {**header, **model.arrays}
-    with replacing(path) as file:
+    with replacing(path, model.gallery.audience, durable=True) as file:
         np.savez(file, **arrays)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def load(path: Path) -> Model:
@@ -63,7 +62,8 @@ def load(path: Path) -> Model:
         if version < min(READERS):
             raise ValueError(f"there is no format {version}")
         if version <= FORMAT:
-            return READERS[version](json.loads(archive["settings"].item()), archive)
+            model = READERS[version](json.loads(archive["settings"].item()), archive)
+            return model.changed(gallery=model.gallery.changed(audience=Audience.of([path])))
     except (FacerecError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise FacerecError(cause if cause.startswith(path) else f"{path} is damaged: {cause}") from None

@@ -1,7 +1,5 @@
 """Model format 1, which facerec 0.1.0 wrote. It lacks ids and sources, and its thresholds are worked out again."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from facerec.model.model import Model
@@ -22,6 +20,6 @@ def read(record: format_2.Record, archive: Archive) -> Model:
         stored = model.recognizer
         calibration = calibrate(stored.decomposition, stored.index, stored.settings)
         # Every face keeps its vote, so that `nearest` stays what it was.
-        return replace(stored, calibration=calibration._replace(set_aside=none))
+        return stored.changed(calibration=calibration._replace(set_aside=none))
 
-    return replace(model, face_space=lambda: model.face_space, recognizer=recalibrated)
+    return model.changed(recognizer=recalibrated)
