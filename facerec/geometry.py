@@ -7,6 +7,7 @@ unit face, a square of side 1 about 0, into a picture: `abs(axis)` is the face's
 
 import cmath
 import math
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -95,16 +96,14 @@ class Sampler:
 
     def patches(self, poses: Array, size: Size) -> Array:
         """Poses (n, 2), each taking a patch of width 1 about 0 into the picture -> float32 (n, height, width[, 3])."""
-        width, height = size
-        grid = ((np.arange(width) - (width - 1) / 2) + 1j * (np.arange(height)[:, None] - (height - 1) / 2)) / width
+        (width, height), grid = size, patch_grid(size)
         # Reading from the octave whose pixels are about the patch's own avoids both aliasing and blur.
         octaves = np.maximum(np.log2(np.maximum(np.abs(poses[:, 1]), 1e-9) / width) + 0.4, 0).astype(int)
         bands = len(self._octaves[0].getbands())
         patches = np.empty((len(poses), height, width, bands), np.float32)
         for octave in set(octaves.tolist()):
             chosen = np.flatnonzero(octaves == octave)
-            scaled = (poses[chosen] / 2**octave).astype(np.complex64)[:, :, None, None]
-            points = scaled[:, 0] + scaled[:, 1] * grid.astype(np.complex64)
+            points = _posed(poses[chosen] / 2**octave, grid)
             values = _bilinear(self._octave(octave), points)
             if self._black:
                 x, y, (across, down) = points.real, points.imag, self._octaves[octave].size
@@ -121,16 +120,38 @@ class Sampler:
         return self._planes[number]
 
 
-def _bilinear(planes: Array, points: Array) -> Array:
-    _, height, width = planes.shape
+@cache
+def patch_grid(size: Size) -> Array:
+    """The centres of a patch's pixels, where the patch has width 1 about 0."""
+    width, height = size
+    grid = ((np.arange(width) - (width - 1) / 2) + 1j * (np.arange(height)[:, None] - (height - 1) / 2)) / width
+    return np.asarray(grid, np.complex64)
+
+
+def sampled(stack: Array, poses: Array, grid: Array) -> Array:
+    """From each grey picture (n, height, width), the values at the grid's points under its own pose. They must be
+    smooth enough for that grid."""
+    starts = np.arange(len(stack))[:, None, None] * stack[0].size
+    return np.asarray(_bilinear(stack[None], _posed(poses, grid), starts)[0])
+
+
+def _posed(poses: Array, grid: Array) -> Array:
+    single = poses.astype(np.complex64)[:, :, None, None]
+    return np.asarray(single[:, 0] + single[:, 1] * grid)
+
+
+def _bilinear(planes: Array, points: Array, starts: Array | int = 0) -> Array:
+    height, width = planes.shape[-2:]
     x, y = np.clip(points.real - 0.5, 0, width - 1), np.clip(points.imag - 0.5, 0, height - 1)
     column, row = np.floor(x), np.floor(y)
     x -= column
     y -= row
-    index = row.astype(np.intp) * width + column.astype(np.intp)
+    index = row.astype(np.intp) * width + column.astype(np.intp) + starts
     flat = planes.reshape(len(planes), -1)
     # A neighbour that is past the edge has weight 0, so whatever "clip" reads there is harmless.
-    a, b, c, d = (flat.take(index + step, axis=1, mode="clip").astype(np.float32) for step in (0, 1, width, width + 1))
+    a, b, c, d = (
+        flat.take(index + step, axis=1, mode="clip").astype(np.float32, copy=False) for step in (0, 1, width, width + 1)
+    )
     a += (b - a) * x
     c += (d - c) * x
     values: Array = a + (c - a) * y

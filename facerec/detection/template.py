@@ -1,5 +1,7 @@
 """The built-in detector: search (`scan`), verify (`verifier`), then place the parts (`parts`)."""
 
+import cmath
+import math
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -13,7 +15,7 @@ from facerec.detection import parts, scan, verifier
 from facerec.detection.base import Response, without_overlaps
 from facerec.errors import FacerecError
 from facerec.files import Path
-from facerec.geometry import MIRRORED_LANDMARKS, Face, Sampler, overlap_groups
+from facerec.geometry import MIRRORED_LANDMARKS, Face, Sampler, overlap_groups, patch_grid, sampled, to_pixels
 
 SHIPPED = os.path.join(os.path.dirname(__file__), "template.npz")
 BATCH = 16  # keeps the verifier's matrices in the cache
@@ -75,17 +77,20 @@ def _verified(sampler: Sampler, poses: Array, weights: dict[str, Array], thresho
     return without_overlaps(faces)
 
 
-def faces_near(images: list[Image.Image], pose: tuple[complex, complex]) -> list[Face | None]:
-    """In each of several grey pictures, the face that lies about at `pose`, if one does. Most need no search."""
-    weights, poses, samplers = load_weights(None), np.tile(pose, (len(images), 1)), list(map(Sampler, images))
+def poses_near(faces: Array, pose: tuple[complex, complex]) -> Array:
+    """For each of a stack of smooth grey pictures, the pose of the face that lies about at `pose`; or else `pose`.
 
-    def patches(poses: Array) -> Array:
-        return np.concatenate([_patches(sampler, each[None]) for sampler, each in zip(samplers, poses, strict=True)])
-
-    first = _first_look(patches(poses), weights)
-    poses = scan.corrected(poses, first[:, 1:])
-    faces = _second_look(patches(poses), poses, first[:, 0], weights, THRESHOLD)
-    return [face or _searched_near(image, pose) for face, image in zip(faces, images, strict=True)]
+    The verifier corrects it twice, once in a mirror. Only a face that it doubts is searched for.
+    """
+    weights, poses = load_weights(None), np.tile(pose, (len(faces), 1))
+    grid = patch_grid((verifier.PATCH, verifier.PATCH)) * verifier.CONTEXT
+    poses = scan.corrected(poses, _first_look(sampled(faces, poses, grid), weights)[:, 1:])
+    mirrored = _first_look(sampled(faces, poses, grid)[..., ::-1], weights)
+    poses = scan.corrected(poses, mirrored[:, 1:] * [-1, 1, 1, -1])
+    for row in np.flatnonzero(mirrored[:, 0] < THRESHOLD):
+        face = _searched_near(Image.fromarray(to_pixels(faces[row])), pose)
+        poses[row] = (face.centre, cmath.rect(face.width, math.radians(face.angle))) if face else pose
+    return poses
 
 
 def _searched_near(image: Image.Image, pose: tuple[complex, complex]) -> Face | None:

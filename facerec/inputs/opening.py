@@ -141,8 +141,9 @@ def _raw_preview(file: BinaryIO) -> Image.Image:
 
 def turn_of(image: Image.Image) -> Image.Transpose | None:
     """What makes the picture upright, by EXIF alone: editors that turn the pixels often leave XMP as it was."""
-    if image.format == "TIFF":  # Pillow turns it on loading
-        return None
+    if image.format == "TIFF":  # Pillow turns it on loading, and by its XMP too, which must be undone
+        heeded = 1 if ExifTags.Base.Orientation in _tags(image) else image.getexif().get(ExifTags.Base.Orientation, 1)
+        return _TURNS.get({6: 8, 8: 6}.get(heeded, heeded))
     if image.format == "PNG":  # its metadata may follow its pixels, whose errors must not be passed over
         image.load()
     bare = Image.Image()

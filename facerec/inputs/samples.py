@@ -12,17 +12,13 @@ from facerec.arrays import Array
 from facerec.geometry import to_pixels
 
 _WHITES = 255, 1023, 4095, 16383, 65535  # of samples that may not fill their 16 bits
-_PHOTOMETRIC, _XMP, _END_OF_JPEG = 262, 700, b"\xff\xd9"
+_PHOTOMETRIC, _END_OF_JPEG = 262, b"\xff\xd9"
 
 
 def decoded(image: Image.Image, file: BinaryIO, reopen: Callable[[BinaryIO], Image.Image], mode: str) -> Image.Image:
     """`image` as "L" or "RGB". `reopen` opens a file as that image was opened."""
     wide = _wide_colour(image)
-    tags = getattr(image, "tag_v2", {})
-    zero_is_white = tags.get(_PHOTOMETRIC) == 0
-    # Pillow turns a TIFF as it loads it, and would heed a stale orientation in its XMP.
-    tags.pop(_XMP, None)
-    image.info.pop("xmp", None)
+    zero_is_white = getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == 0
     try:
         image.load()
     except OSError as error:
