@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from facerec.api.evaluate import evaluate as evaluate
     from facerec.api.inspect import inspect as inspect
     from facerec.api.project import project as project
+    from facerec.api.prune import prune as prune
     from facerec.api.reconstruct import reconstruct as reconstruct
     from facerec.api.remove import remove as remove
     from facerec.api.rename import rename as rename
+    from facerec.api.roll_call import roll_call as roll_call
+    from facerec.api.search import search as search
     from facerec.api.storage import edit as edit
     from facerec.api.storage import load as load
     from facerec.api.storage import save as save
+    from facerec.api.tags import write_tags as write_tags
     from facerec.api.train import train as train
     from facerec.api.tune import tune as tune
     from facerec.api.verify import verify as verify
@@ -33,11 +37,11 @@ if TYPE_CHECKING:
     from facerec.model.model import Model as Model
 else:
     # Each name is imported on first use, so that a command pays only for its own.
-    _COMMANDS = (
-        "add classify cluster compress detect evaluate inspect project reconstruct remove rename train tune verify"
-    )
+    _COMMANDS = "add classify cluster compress detect evaluate inspect project prune reconstruct remove rename"
+    _COMMANDS += " roll_call search train tune verify"
     _HOMES = {name: f"api.{name}" for name in _COMMANDS.split()} | {
         **dict.fromkeys(("edit", "load", "save"), "api.storage"),
+        "write_tags": "api.tags",
         "FaceClassifier": "api.estimator",
         "FacerecError": "errors",
         "Model": "model.model",

@@ -48,3 +48,9 @@ def rank_within(groups: Array, order: Array) -> Array:
     ranks = np.empty(len(groups), np.intp)
     ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
     return ranks
+
+
+def digest(*arrays: Array) -> str:
+    import hashlib
+
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()

@@ -15,6 +15,8 @@ from facerec.cli.app import run
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # some tests import onnxruntime themselves
 
+os.environ.pop("FACEREC_CACHE", None)
+
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
 TRAIN, TEST, STRANGERS, PHOTOS = (SAMPLES / name for name in ("train", "test", "strangers", "photos"))
@@ -122,3 +124,13 @@ def made_up(folder, people, numbers):
             Path(folder, f"p{person}").mkdir(parents=True, exist_ok=True)
             Image.fromarray(blend.round().astype(np.uint8)).save(Path(folder, f"p{person}", f"{number}.png"))
     return folder
+
+
+def together(path, *faces):
+    """A photo of these sample faces, side by side, each 200 pixels from the last."""
+    image = Image.new("L", (200 * len(faces), 260), 60)
+    for place, face in enumerate(faces):
+        image.paste(Image.open(face).resize((138, 168)), (200 * place + 30, 30))
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    image.save(path)
+    return path

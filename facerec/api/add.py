@@ -25,6 +25,7 @@ def add(
     name: str | None = None,
     labels: Iterable[object] | None = None,
     at: tuple[float, float] | None = None,
+    xmp: bool = False,
     strict: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Trained:
@@ -38,7 +39,7 @@ def add(
     def with_more(newcomers: Gallery) -> Model:
         return extended(before, newcomers) if newcomers else before
 
-    labelled = find_labelled(sources, one_person, labels, before.names, name, adding=True)
+    labelled = find_labelled(sources, one_person, labels, before.names, name, adding=True, xmp=xmp)
     if at is not None:
         if len(labelled.pictures) != 1 or name is None:
             raise FacerecError("--at picks one face, so it goes with one picture and --name")

@@ -6,23 +6,27 @@ from typing import Unpack
 
 import numpy as np
 
+from facerec.api.classify import predicted
 from facerec.api.keywords import checked
 from facerec.api.rows import Grouping, rows_of
+from facerec.api.storage import ModelOrPath, opened
 from facerec.arrays import Array, unit_rows
 from facerec.errors import FacerecError, check_choice
 from facerec.extraction.options import ReadOptions, workers_for
 from facerec.extraction.plan import choose_plan
-from facerec.extraction.records import PictureRecord, faces_in, features_of, pixels_of
+from facerec.extraction.records import PictureRecord, faces_in, features_of, pictures_of, pixels_of
 from facerec.extras import require
 from facerec.features.likeness import BLURRED, sharpness, thumbnails
 from facerec.features.methods import AUTO, FOR_FACES
 from facerec.inputs.listing import list_pictures
 from facerec.inputs.memory import Pictures
+from facerec.model.model import Model
 from facerec.notices import count, log
 from facerec.recognition.clustering import ALGORITHMS, Crowd, group
 from facerec.recognition.copies import originals_of
 from facerec.recognition.linkage import as_points
 from facerec.recognition.pca import pca
+from facerec.recognition.recognizer import Bar
 from facerec.recognition.reference import reference_for
 from facerec.recognition.settings import Settings
 
@@ -35,18 +39,28 @@ def cluster(
     pictures: Pictures,
     method: str | None = None,
     *,
+    model: ModelOrPath | None = None,
+    every: float | None = None,
     people: int | None = None,
     algorithm: str = "agglomerative",
     threshold: float | None = None,
     **options: Unpack[ReadOptions],
 ) -> list[Grouping]:
-    """A row for each face, with the number of its group. The method is `deep` if that is installed."""
+    """A row for each face, with the number of its group. The method is `deep` if that is installed.
+
+    With a `model`, only the faces that it does not know are grouped, by its own method.
+    """
     check_choice("--algorithm", algorithm, tuple(ALGORITHMS))
     if people and (threshold is not None or algorithm == "meanshift"):
         raise FacerecError("--people cannot go with --threshold or meanshift, which decide the count themselves")
     if algorithm == "kmeans":
         require("sklearn", "cluster")
-    if method is None or method == AUTO:
+    known = None if model is None else opened(model)
+    if known:
+        if method not in (None, AUTO, known.settings.method):
+            raise FacerecError(f"--method {method} cannot go with --model, whose method is {known.settings.method}")
+        method = known.settings.method
+    elif method is None or method == AUTO:
         method = "deep" if find_spec("onnxruntime") and find_spec("onnx") else FOR_FACES
     traits = Settings(method).traits
     log.info(
@@ -54,10 +68,11 @@ def cluster(
         method,
         "" if traits.embeds else " The learned and deep methods group photos far better.",
     )
-    listed_pictures = list_pictures(pictures)
-    _, extractor = choose_plan(listed_pictures, method, None, options)
+    listed_pictures = list_pictures(pictures, every)
+    extractor = known.plan.extractor(options) if known else choose_plan(listed_pictures, method, None, options)[1]
     everything, parts = list[PictureRecord](), []
     for batch in extractor.extract(listed_pictures, workers_for(options)):
+        batch = _strangers_only(known, batch) if known and faces_in(batch) else batch
         if found := faces_in(batch):
             pixels = pixels_of(found)
             parts.append((features_of(found), thumbnails(pixels), sharpness(pixels)))
@@ -72,12 +87,19 @@ def cluster(
         large = np.array([face.whole or face.geometry.side >= LEAST_FOUNDER for face in faces])
         crowd = Crowd(
             points=as_points(vectors, reference_for(Settings(method)).crowding_together(vectors)),
-            pictures=np.array([face.picture for face in faces]),
+            pictures=pictures_of(faces),
             originals=originals_of(small) if traits.for_faces else np.arange(len(faces)),
             clear=(large & (sharp >= BLURRED)) | (not traits.for_faces),
         )
         groups = group(crowd, algorithm, limit, people).tolist()
     return list(rows_of(Grouping, everything, lambda _: ([{"group": number or None}] for number in groups)))
+
+
+def _strangers_only(model: Model, batch: list[PictureRecord]) -> list[PictureRecord]:
+    """A picture in which the model knows everyone gives no row."""
+    named = iter(predicted(model, faces_in(batch), Bar()).named.tolist())
+    rest = [replace(each, faces=[face for face in each.faces if not next(named)]) for each in batch]
+    return [left for left, whole in zip(rest, batch, strict=True) if left.faces or not whole.faces]
 
 
 def _distinctive(features: Array) -> Array:

@@ -12,7 +12,7 @@ from facerec.detection.detectors import ALIGNING, DEFAULT_DETECTOR, DEFAULT_WITH
 from facerec.detection.finder import FaceFinder
 from facerec.errors import FacerecError
 from facerec.extraction.extractor import FaceExtractor
-from facerec.extraction.options import ReadOptions, workers_for
+from facerec.extraction.options import ReadOptions, cache_path, workers_for
 from facerec.extraction.records import FaceRecord
 from facerec.inputs.listing import stream_pictures
 from facerec.inputs.memory import Pictures
@@ -22,12 +22,16 @@ LANDMARKS = "left_eye", "right_eye", "nose", "mouth"
 
 
 @checked
-def detect(pictures: Pictures, model: ModelOrPath | None = None, **options: Unpack[ReadOptions]) -> Iterator[Detection]:
+def detect(
+    pictures: Pictures, model: ModelOrPath | None = None, *, every: float | None = None, **options: Unpack[ReadOptions]
+) -> Iterator[Detection]:
     """Find the faces in `pictures`: with the built-in detector, or, given a model, by distance from its face space."""
     if options.get("faces") not in (None, "auto", "detect"):
         raise FacerecError(f"detect always looks for faces, so faces cannot be {options['faces']!r}")
-    extractor = FaceExtractor(chosen_finder(None if model is None else opened(model), options))
-    batches = extractor.extract(stream_pictures(pictures), workers_for(options))
+    extractor = FaceExtractor(
+        chosen_finder(None if model is None else opened(model), options), cache=cache_path(options)
+    )
+    batches = extractor.extract(stream_pictures(pictures, every), workers_for(options))
     return (row for batch in batches for row in rows_of(Detection, batch, partial(map, _described)))
 
 

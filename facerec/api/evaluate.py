@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
 from facerec.api.keywords import LearnOptions, checked
@@ -45,6 +46,7 @@ def evaluate(
     if seed < 0:
         raise FacerecError(f"--seed must be at least 0, not {seed}")
     tests, strict = [] if test is None else list(each_given(test)), bool(options.get("strict"))
+    labelled = partial(find_labelled, judge=one_person, xmp=bool(options.get("xmp")))
     if tests and folds is not None:
         raise FacerecError("--folds cannot go with --test, which takes the place of folds")
     given = [] if isinstance(sources, Model) else list(each_given(sources))
@@ -60,13 +62,13 @@ def evaluate(
         if (rate := options.get("false_accept")) is not None:
             settings = replace(sources.settings, false_accept=rate)
             sources = sources.changed(settings=settings, recognizer=sources.recognizer.changed(settings=settings))
-        data = of_model(sources, find_labelled(tests, one_person, test_labels, sources.names), strict, options)
+        data = of_model(sources, labelled(tests, labels=test_labels, known=sources.names), strict, options)
         return [score_model(sources, data, seed, robustness)]
     chosen, folds = method_names(method or methods or AUTO), FOLDS if folds is None else folds
     Settings.of(AUTO, options)  # refuses bad settings before any picture is read
-    parts = [find_labelled(given, one_person, labels)]
+    parts = [labelled(given, labels=labels)]
     if tests or test_labels is not None:
-        parts.append(find_labelled(tests, one_person, test_labels, parts[0].people))
+        parts.append(labelled(tests, labels=test_labels, known=parts[0].people))
     read = datasets(parts, chosen, options.get("size"), strict, options)
     return [cross_validate(data, Settings.of(data.method, options), folds, seed, robustness, curves) for data in read]
 

@@ -1,6 +1,6 @@
 """What a model holds."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, overload
 
 from facerec.api.keywords import checked
 from facerec.api.storage import ModelOrPath, opened
@@ -28,10 +28,25 @@ class Description(NamedTuple):
     people: list[Person]
 
 
+class Enrolled(NamedTuple):
+    face: int  # its id
+    name: str
+    suspect: bool  # whether it seems to be under the wrong name
+    source: str | None
+
+
+@overload
+def inspect(model: ModelOrPath, *, gallery: Literal[False] = False) -> Description: ...
+@overload
+def inspect(model: ModelOrPath, *, gallery: Literal[True]) -> list[Enrolled]: ...
 @checked
-def inspect(model: ModelOrPath) -> Description:
-    """A model's people, settings and variance."""
+def inspect(model: ModelOrPath, *, gallery: bool = False) -> Description | list[Enrolled]:
+    """A model's people, settings and variance; or, with `gallery`, a row for each enrolled face."""
     model = opened(model)
+    if gallery:
+        faces, doubted = model.gallery, model.recognizer.doubts.suspects
+        rows = enumerate(zip(faces.ids.tolist(), faces.labels, faces.sources.tolist(), strict=True))
+        return [Enrolled(face, name, row in doubted, source or None) for row, (face, name, source) in rows]
     settings = model.settings
     return Description(
         method=settings.method,

@@ -37,6 +37,7 @@ class TuneOptions(ReadOptions, total=False):
     metric: str | None
     size: Size | None
     strict: bool | None
+    xmp: bool | None
 
 
 class LearnOptions(TuneOptions, total=False):

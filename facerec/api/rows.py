@@ -15,6 +15,7 @@ class Result:
 
     index: int  # of its picture among those given, from 0
     path: str | None  # None for a picture in memory
+    time: float | None = None  # seconds into a video
     status: str
     x: int | None = None
     y: int | None = None
@@ -84,7 +85,7 @@ def rows_of(
     faces = faces_in(batch)
     described = iter(describe(faces) if faces else ())
     for picture in batch:
-        where: Fields = {"index": picture.index, "path": picture.path}
+        where: Fields = {"index": picture.index, "path": picture.path, "time": picture.time}
         if not picture.faces:
             yield kind(**where, status="error" if picture.error else "no_face", error=picture.error)
         for face in picture.faces:

@@ -33,7 +33,10 @@ def train(
 
     With `labels`, which has a name for each, the sources are pictures of any kind.
     """
-    settings, labelled = Settings.of(method or AUTO, options), find_labelled(sources, one_person, labels)
+    settings, labelled = (
+        Settings.of(method or AUTO, options),
+        find_labelled(sources, one_person, labels, xmp=bool(options.get("xmp"))),
+    )
     check_settings(settings, len(labelled.pictures))
     plan, extractor = choose_plan(
         labelled.pictures, method or AUTO, options.get("size"), for_boxes(options, labelled), labelled.labels

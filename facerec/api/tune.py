@@ -25,7 +25,11 @@ def tune(
     chosen = [method] if method else list(BUILT_IN)
     Settings.of(chosen[0], options)  # refuses bad settings before any picture is read
     read = datasets(
-        [find_labelled(sources, one_person, labels)], chosen, options.get("size"), bool(options.get("strict")), options
+        [find_labelled(sources, one_person, labels, xmp=bool(options.get("xmp")))],
+        chosen,
+        options.get("size"),
+        bool(options.get("strict")),
+        options,
     )
     trials = (
         trial for data in read for trial in tuning_trials(data, Settings.of(data.method, options), options.get("k"))

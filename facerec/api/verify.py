@@ -8,7 +8,7 @@ from facerec.api.storage import ModelOrPath, opened
 from facerec.errors import FacerecError, WrongTypeError
 from facerec.extraction.options import workers_for
 from facerec.extraction.plan import aligning_plan
-from facerec.extraction.records import FaceRecord, PictureRecord, features_of, pixels_of
+from facerec.extraction.records import FaceRecord, PictureRecord, blanks_of, features_of
 from facerec.extraction.subject import subject
 from facerec.features.methods import FOR_FACES
 from facerec.inputs.listing import Numbering
@@ -63,7 +63,7 @@ def verify(
         raise WrongTypeError(f"verify(): model must be a Model or a path, not {type(model).__name__}")
     batches = plan.extractor(options).extract(pair, workers_for(options))
     faces = [_only_face(picture) for batch in batches for picture in batch]
-    features, blank = features_of(faces), plan.describer.blank(pixels_of(faces))
+    features, blank = features_of(faces), blanks_of(faces)
     same, distances, thresholds = compare(features[:1], features[1:], blank[:1] | blank[1:], settings, bar)
     return Verdict(bool(same[0]), float(distances[0]), float(thresholds[0]))
 

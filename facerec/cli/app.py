@@ -25,6 +25,8 @@ COMMANDS = {
     "rename": "Rename a person or a face in a model.",
     "verify": "Say whether two pictures show the same person.",
     "cluster": "Group the faces in unlabelled photos by person.",
+    "search": "Find the pictures that show some people.",
+    "prune": "Drop from a cache the pictures that are gone.",
     "compress": "Write the best low-rank approximation of a picture.",
 }
 

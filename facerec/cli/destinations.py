@@ -12,7 +12,7 @@ from facerec.cli.saving import origin_of, save_picture
 from facerec.errors import FacerecError
 from facerec.files import make_folder
 from facerec.inputs.formats import SUFFIXES
-from facerec.inputs.listing import list_pictures
+from facerec.inputs.listing import list_files
 from facerec.inputs.own_output import EVERYTHING, note_written, written_in
 
 JPEG_SIDE = 65_500
@@ -45,7 +45,13 @@ class OutputFolder:
 class Destinations:
     """The pictures that a command reads, and names for what it writes about them."""
 
-    def __init__(self, arguments: Sequence[str], folders: Iterable[str | None], audience: Audience = EVERYONE) -> None:
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        folders: Iterable[str | None],
+        audience: Audience = EVERYONE,
+        videos: bool = False,
+    ) -> None:
         """`audience` is that of the model, if what is written shows any of it."""
         self.folders, self._audience = {path: OutputFolder(path, audience) for path in folders if path}, audience
         self.pictures: Iterable[str] = arguments
@@ -57,7 +63,7 @@ class Destinations:
                 )
         if self.folders and arguments:
             # All inputs must be known before anything is written, and an earlier run's output is not an input.
-            self.pictures = [picture.name for picture in list_pictures(arguments, passed_over=self.folders)]
+            self.pictures = list_files(arguments, self.folders, videos)
             self._taken = {_key(path) for path in self.pictures}
 
     def save(self, image: Image.Image, folder: str, picture: str, ending: str) -> str:

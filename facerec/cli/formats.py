@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from facerec.cli.messages import hide_progress, printable
 
@@ -22,14 +22,14 @@ def _jsonl(columns: Sequence[str]) -> Writer:
     return write
 
 
-def _csv(columns: Sequence[str]) -> Writer:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+def csv_writer(columns: Sequence[str], file: TextIO | None = None) -> Writer:
+    writer = csv.writer(file or sys.stdout, lineterminator="\n")
     writer.writerow(columns)
 
     def cell(column: str, value: object) -> object:
         if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
             # A spreadsheet would run it. A path with ./ in front is still the same file.
-            return os.path.join(os.curdir, value) if column in ("path", "output") else f"'{value}"
+            return os.path.join(os.curdir, value) if column in ("path", "output", "source") else f"'{value}"
         return str(value).lower() if isinstance(value, bool) else value
 
     def write(row: Row) -> None:
@@ -59,7 +59,7 @@ def _table(columns: Sequence[str]) -> Writer:
     return write
 
 
-FORMATS: dict[str, Callable[[Sequence[str]], Writer]] = {"table": _table, "csv": _csv, "jsonl": _jsonl}
+FORMATS: dict[str, Callable[[Sequence[str]], Writer]] = {"table": _table, "csv": csv_writer, "jsonl": _jsonl}
 
 
 def flattened(row: Row) -> Row:

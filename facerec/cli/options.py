@@ -102,6 +102,12 @@ def exclusive(**values: object) -> None:
         raise click.UsageError(f"give {' or '.join('--' + name.replace('_', '-') for name in values)}, not both.")
 
 
+def needs(option: str, value: object, **dependants: object) -> None:
+    for name, dependant in dependants.items():
+        if dependant and not value:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --{option}.")
+
+
 def given(parameter: str) -> bool | None:
     """True if the option is on the command line, and None if it only has its default."""
     return click.get_current_context().get_parameter_source(parameter) is ParameterSource.COMMANDLINE or None
@@ -153,7 +159,15 @@ quiet = click.option(
     "-q", "--quiet", is_flag=True, expose_value=False, callback=_quieten, help="Say only what goes wrong."
 )
 strict = click.option("--strict", is_flag=True, help="Fail, and write nothing, if a picture cannot be used.")
+every = click.option(
+    "--every", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Also read videos, a frame so often."
+)
+cache = click.option(
+    "--cache", type=FILE, envvar="FACEREC_CACHE", help="Remember pictures' faces in this file; or set FACEREC_CACHE."
+)
 annotate = click.option("--annotate", type=FOLDER, metavar="DIR", help="Save each picture with its faces marked.")
+link = click.option("--link", is_flag=True, help="With --sort-into, make symbolic links instead of copies.")
+xmp = click.option("--xmp", is_flag=True, help="Take the names and the faces from the photos' own tags.")
 output_format = click.option(
     "--format",
     "format_name",
@@ -166,6 +180,7 @@ workers = together(
         "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Cores to read with.  [default: all]"
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Read the pictures on this Dask cluster."),
+    cache,
     quiet,
     _with_progress,
 )
@@ -187,6 +202,7 @@ learning = together(
     click.option(
         "--size", type=Parsed("size", _size, "a size such as 92x112"), metavar="WxH", help="The size of a face."
     ),
+    xmp,
     strict,
     finding_afresh,
 )

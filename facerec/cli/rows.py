@@ -21,18 +21,35 @@ def rounded(value: object) -> object:
     return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
-def print_rows(results: Iterable[R], row_of: Callable[[R], Row], columns: Sequence[str], format_name: str) -> int:
-    """Prints each row as it is ready. The exit status is 1 if any picture gave an error."""
+def print_rows(
+    results: Iterable[R], row_of: Callable[[R], Row], columns: Sequence[str], format_name: str, timed: bool = False
+) -> int:
+    """Prints each row as it is ready, and its `time` if `timed`. The exit status is 1 if any picture gave an error."""
     results = iter(results)
     first = list(islice(results, 1))  # an early failure should not leave a header behind
-    write, status = FORMATS[format_name](columns), 0
+    write, status = FORMATS[format_name]([*columns, *["time"] * timed]), 0
     for result in chain(first, results):
         if result.error:
             say(f"Error: {result.error}")
             status = 1
-        write(row_of(result) | ({"error": result.error} if result.error else {}))
+        write(row_of(result) | fields(result, ["time"] * timed) | ({"error": result.error} if result.error else {}))
         sys.stdout.flush()
     return status
+
+
+def readable(results: Iterable[R], errors: list[str]) -> Iterator[R]:
+    """Without the error rows, which are said and added to `errors`."""
+    for result in results:
+        if result.error:
+            say(f"Error: {result.error}")
+            errors.append(result.error)
+        else:
+            yield result
+
+
+def moment(picture: Picture) -> str:
+    """What tells a frame's files from those of its video's other frames."""
+    return "" if picture.time is None else f"-{picture.time:09.3f}s"
 
 
 def for_each_picture(results: Iterable[R], action: Callable[[Picture, list[R]], None] | None) -> Iterator[R]:
@@ -40,8 +57,8 @@ def for_each_picture(results: Iterable[R], action: Callable[[Picture, list[R]], 
     if action is None:
         yield from results
         return
-    for index, grouped in groupby(results, key=lambda result: result.index):
+    for (index, time), grouped in groupby(results, key=lambda result: (result.index, result.time)):
         rows = list(grouped)
         if (path := rows[0].path) and not rows[0].error:
-            action(Picture(index, path, path), [row for row in rows if row.status != "no_face"])
+            action(Picture.at(index, path, time), [row for row in rows if row.status != "no_face"])
         yield from rows

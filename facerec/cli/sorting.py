@@ -2,16 +2,19 @@
 
 import filecmp
 import hashlib
+import json
 import os
 import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 
 from facerec.audience import Audience
 from facerec.cli.destinations import OutputFolder, numbered
 from facerec.files import locked, make_folder, replacing
+from facerec.notices import count, log
 
 # What cannot be in a folder's name on some system, and the names that Windows keeps for devices.
 _UNSAFE = re.compile(
@@ -28,10 +31,42 @@ class Sorter:
         # Of several folders, such as months, each one's own name says where a picture is from.
         self._tops = sorted({os.path.dirname(top) if len(tops) > 1 else top for top in tops}, key=len)
         self._albums: dict[str, defaultdict[int, list[str]]] = {}  # each album's files, by size
+        self._ledger, self._read, self._belonging = (
+            _Ledger(folder.path),
+            set[str](),
+            defaultdict[str | None, set[str]](set),
+        )
 
-    def put(self, picture: str, person: str | None) -> str:
-        """The picture's place in the person's album. It is not put there again, but a copy replaces a link."""
-        album = os.path.join(self._folder.path, _folder_name(person) if person else "_unknown")
+    def put(self, picture: str, people: Iterable[str | None]) -> None:
+        """Into the album of each of these people, where None is someone unknown."""
+        self._read.add(os.path.abspath(picture))
+        for person in dict.fromkeys(people):
+            self._belonging[person].add(self.put_in(picture, _folder_name(person) if person else "_unknown"))
+
+    def finish(self, sync: bool) -> None:
+        """`sync` takes out what facerec put in for these pictures and no longer belongs, if nothing would be lost."""
+        belonging, removed = {os.path.normpath(path) for paths in self._belonging.values() for path in paths}, 0
+        for target, original in self._ledger.entries() if sync else ():
+            there = original in self._read and target not in belonging and os.path.isfile(target)
+            if (
+                there
+                and os.path.realpath(original) != os.path.abspath(target)
+                and filecmp.cmp(target, original, shallow=False)
+            ):
+                os.remove(target)
+                self._ledger.note(target, None)
+                removed += 1
+                with suppress(OSError):
+                    os.rmdir(os.path.dirname(target))
+        counts = (
+            f"{person or 'unknown'} {len(paths):,}" for person, paths in sorted(self._belonging.items(), key=_by_name)
+        )
+        taken = f" Took out {count(removed, 'picture')}." if sync else ""
+        log.info("Sorted into %s: %s.%s", self._folder.path, ", ".join(counts) or "no faces", taken)
+
+    def put_in(self, picture: str, album_name: str) -> str:
+        """The picture's place in the album. It is not put there again, but a copy replaces a link."""
+        album = os.path.join(self._folder.path, album_name)
         alike = self._files_of(album)[os.path.getsize(picture)]
         there = next((each for each in alike if filecmp.cmp(each, picture, shallow=False)), None)
         if there and (self._link or not os.path.islink(there)):
@@ -45,6 +80,7 @@ class Sorter:
                 with locked(target):
                     if not os.path.lexists(target):  # another process may have taken the name
                         self._create(picture, target)
+                        self._ledger.note(target, picture)
                         alike.append(target)
                         return target
         raise AssertionError("the names never run out")
@@ -62,7 +98,7 @@ class Sorter:
         path = os.path.abspath(picture)
         top = next((top for top in self._tops if path.startswith(os.path.join(top, ""))), os.path.dirname(path))
         parts, depth = path.split(os.sep)[1:], os.path.relpath(path, top).count(os.sep) + 1
-        joined = ["_".join(parts[-count:]).lstrip(".") for count in range(depth, min(depth + 2, len(parts)) + 1)]
+        joined = ["_".join(parts[-kept:]).lstrip(".") for kept in range(depth, min(depth + 2, len(parts)) + 1)]
         names = [name for name in joined if len(os.fsencode(name)) <= LONGEST_NAME] or [parts[-1]]
         return chain(names, numbered(*os.path.splitext(names[0])))
 
@@ -74,6 +110,32 @@ class Sorter:
             shutil.copyfileobj(original, copy)
         times = os.stat(picture)
         os.utime(target, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+def _by_name(album: tuple[str | None, object]) -> tuple[bool, str]:
+    return album[0] is None, album[0] or ""
+
+
+class _Ledger:
+    """Which files facerec put into the albums, and from where. A later line overrules an earlier."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._path = folder, os.path.join(folder, ".facerec-albums")
+
+    def note(self, target: str, original: str | None) -> None:
+        line = json.dumps([os.path.relpath(target, self._folder), original and os.path.abspath(original)])
+        with open(self._path, "a", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(line + "\n")
+
+    def entries(self) -> list[tuple[str, str]]:
+        latest: dict[str, str] = {}
+        with suppress(FileNotFoundError), open(self._path, "rb") as file:
+            for line in file:
+                with suppress(ValueError, TypeError):
+                    target, original = json.loads(line)
+                    if not os.path.isabs(target) and os.pardir not in target.split(os.sep):
+                        latest[os.path.normpath(os.path.join(self._folder, target))] = original
+        return list(latest.items())
 
 
 def _is_free(path: str) -> bool:

@@ -39,6 +39,9 @@ class Detector(Protocol):
     def colour(self) -> bool:
         """Whether it sees more in RGB than in grey."""
 
+    def identity(self) -> str:
+        """A digest of all that decides what it finds."""
+
     def find(self, image: Image.Image, turned: bool) -> list[Face]:
         """Near-upright faces. `turned` says that other orientations are being searched as well."""
 

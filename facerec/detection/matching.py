@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from facerec.arrays import Array, blocks, squared_lengths, unit_rows
+from facerec.arrays import Array, blocks, digest, squared_lengths, unit_rows
 from facerec.detection.base import Examples, Response, pyramid, without_overlaps
 from facerec.errors import FacerecError
 from facerec.filters import blurred, pooled
@@ -55,6 +55,9 @@ class MatchingDetector:
     @property
     def smallest(self) -> float:
         return float(self.template.size**0.5)
+
+    def identity(self) -> str:
+        return digest(self.template, np.array(self.threshold), *([] if self.axes is None else [self.axes]))
 
     def find(self, image: Image.Image, turned: bool = False) -> list[Face]:
         height, width = self.template.shape

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from PIL import Image
 
-from facerec.arrays import Array, blocks, sigmoid
+from facerec.arrays import Array, blocks, digest, sigmoid
 from facerec.detection import parts, scan, verifier
 from facerec.detection.base import Response, without_overlaps
 from facerec.errors import FacerecError
@@ -31,6 +31,9 @@ class TemplateDetector(NamedTuple):
     @classmethod
     def of(cls, weights_file: Path | None) -> Self:
         return cls(os.path.abspath(weights_file) if weights_file else None)
+
+    def identity(self) -> str:
+        return digest(*load_weights(self.weights_file).values())
 
     def find(self, image: Image.Image, turned: bool = False) -> list[Face]:
         # Twelve orientations give twelve times the chances of a false alarm.

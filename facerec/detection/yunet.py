@@ -24,6 +24,9 @@ class YuNet(NamedTuple):
     turn: int = 30
     colour: bool = True
 
+    def identity(self) -> str:
+        return f"{self.network.sha256} {self.threshold}"
+
     def find(self, image: Image.Image, turned: bool = False) -> list[Face]:
         faces = []
         for outputs, shift, pixel in self._passes(image):

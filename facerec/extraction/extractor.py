@@ -1,7 +1,9 @@
 """The per-picture work: decode, find and cut out the faces, and describe them."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, tee
 
 from facerec.detection.finder import FaceFinder
 from facerec.errors import PictureError
@@ -10,7 +12,10 @@ from facerec.extraction.records import FaceRecord, PictureRecord, faces_in, pixe
 from facerec.features.describer import Describer, in_grey
 from facerec.inputs.pictures import Picture
 from facerec.notices import count, listed, log
-from facerec.parallel.workers import BATCH, Pause, Workers
+from facerec.parallel.workers import BATCH, Pause, Workers, batched
+from facerec.version import __version__
+
+LONG_RUN = 60  # seconds
 
 
 @dataclass(frozen=True)
@@ -19,17 +24,53 @@ class FaceExtractor:
     framing: Framing | None = None  # None: faces are only found
     describer: Describer | None = None  # None: no features are wanted
     colour: bool = False  # whether to give the faces' pixels in colour
+    cache: str | None = None  # the file that remembers its records
 
     def extract(
-        self, pictures: Iterable[Picture | Pause], workers: Workers, gather: int = 0
+        self, pictures: Iterable[Picture | Pause], workers: Workers, gather: int = 0, pixels: bool = True
     ) -> Iterator[list[PictureRecord]]:
-        """A record for each picture, in order, in batches of `gather` if that is more than usual."""
+        """A record for each picture, in order, in batches of `gather` if that is more than usual.
+
+        Without `pixels`, faces that have features may lack them.
+        """
         traits = self.describer.traits if self.describer else None
-        # Threads spare loading a network again.
-        if traits.threads if traits else self.finder.threads:
-            return _counting_pages(workers.map(self.batch, pictures, max(gather, 4), threads=True))
+        threads = traits.threads if traits else self.finder.threads  # which spare loading a network again
         light = self.framing and self.framing.mode != "detect" and not (traits and traits.features)
-        return _counting_pages(workers.map(self.batch, pictures, max(gather, BATCH * (4 if light else 1))))
+        size = max(gather, 4 if threads else BATCH * (4 if light else 1))
+
+        def extracted(some: Iterable[Picture | Pause], workers: Workers) -> Iterator[list[PictureRecord]]:
+            return workers.map(self.batch, some, size, threads)
+
+        if not self.cache:
+            return _with_notices(extracted(pictures, workers), cached=False)
+        from facerec.extraction.cache import Cache
+
+        wanted = self.framing if pixels or not (traits and traits.features) else None
+        shape = (*wanted.size[::-1], *[3] * self.colour) if wanted else None
+        cache = Cache(self.cache, self._reading(), shape)
+        if not self.framing or (traits and traits.embeds):
+            return _with_notices(cache.through(extracted, pictures, workers), cached=True)
+        # These will go through a PCA, whose rounding must be as it is without the cache.
+        ours, theirs = (pictures, pictures) if isinstance(pictures, list) else tee(pictures)
+        records = chain.from_iterable(cache.through(extracted, theirs, workers))
+        return _with_notices(_regrouped(records, batched(ours, size)), cached=True)
+
+    def _reading(self) -> str:
+        """Differs whenever the records might."""
+        import hashlib
+
+        describer, finder = self.describer, self.finder
+        network, shipped = (describer.context.network, describer.traits.shipped) if describer else (None, None)
+        method = describer and (describer.method, network and network.sha256, shipped and shipped())
+        parts = (
+            finder.detector.identity(),
+            finder.min_size and float(finder.min_size),
+            finder.any_angle,
+            self.framing,
+            method,
+            self.colour,
+        )
+        return f"{__version__} {hashlib.sha256(repr(parts).encode()).hexdigest()[:24]}"
 
     def batch(self, pictures: list[Picture]) -> list[PictureRecord]:
         traits = self.describer.traits if self.describer else None
@@ -37,8 +78,14 @@ class FaceExtractor:
         records = [self._record(picture, colour) for picture in pictures]
         faces = faces_in(records) if self.framing else []
         if faces and self.describer and self.describer.traits.features:
-            for face, features in zip(faces, self.describer.describe(pixels_of(faces)), strict=True):
-                face.described = features
+            # BLAS rounds a row by its place in a batch. A photo's faces go alone, so that they always come out alike.
+            photos = self.framing and self.framing.mode == "detect"
+            for some in [record.faces for record in records if record.faces] if photos else [faces]:
+                for face, features in zip(some, self.describer.describe(pixels_of(some)), strict=True):
+                    face.described = features
+        if faces and self.describer:
+            for face, blank in zip(faces, self.describer.blank(pixels_of(faces)).tolist(), strict=True):
+                face.blank = blank
         if faces and colour and not self.colour:
             for face, pixels in zip(faces, in_grey(pixels_of(faces)), strict=True):
                 face.pixels = pixels
@@ -56,15 +103,22 @@ class FaceExtractor:
         except PictureError as error:
             record.error = str(error)
         for face in record.faces:
-            face.picture = picture.index
+            face.picture = picture.index, picture.time
         return record
 
 
-def _counting_pages(batches: Iterator[list[PictureRecord]]) -> Iterator[list[PictureRecord]]:
-    pages: dict[str, int] = {}
+def _regrouped(records: Iterator[PictureRecord], like: Iterator[list[Picture]]) -> Iterator[list[PictureRecord]]:
+    yield from (list(islice(records, len(batch))) for batch in like if batch)
+    next(records, None)  # closes the cache
+
+
+def _with_notices(batches: Iterator[list[PictureRecord]], cached: bool) -> Iterator[list[PictureRecord]]:
+    pages, start = dict[str, int](), time.monotonic()
     for batch in batches:
         pages |= {record.name: record.further_pages for record in batch if record.further_pages}
         yield batch
+    if not cached and time.monotonic() - start > LONG_RUN:
+        log.info("With --cache FILE, the next run over these pictures would not read them again.")
     if pages:
         unread = count(sum(pages.values()), "further page")
         log.warning("Passed over %s, since only a file's first is read: %s", unread, listed(pages, 3))

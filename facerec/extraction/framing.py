@@ -71,7 +71,7 @@ class Framing:
             return size[0] * size[1] <= min(9 * crop[0] * crop[1], 4 * SMALL)
         offsets = fitted(np.asarray(faces[0].landmarks), size, self.size) - self.landmarks
         return bool(
-            np.abs(offsets).mean() < 0.12 * self.size[0] and abs(faces[0].angle) < 20 and fill(faces[0], size) > FILLS
+            np.abs(offsets).mean() < 0.17 * self.size[0] and abs(faces[0].angle) < 20 and fill(faces[0], size) > FILLS
         )
 
 

@@ -1,10 +1,12 @@
 """The keyword arguments of every function that reads pictures. All but `progress` are the options of the same name."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from facerec.detection.detectors import FindOptions
 from facerec.errors import FacerecError
+from facerec.files import Path
 from facerec.parallel.workers import Workers
 
 if TYPE_CHECKING:
@@ -15,9 +17,15 @@ MAX_JOBS = 1024
 
 class ReadOptions(FindOptions, total=False):
     faces: str | None
+    cache: Path | None
     jobs: int | None
     scheduler: str | None
     progress: Callable[[int, int | None], None] | None
+
+
+def cache_path(options: ReadOptions) -> str | None:
+    path = options.get("cache") or os.environ.get("FACEREC_CACHE")
+    return os.path.abspath(path) if path else None
 
 
 def workers_for(options: ReadOptions) -> Workers:

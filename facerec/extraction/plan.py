@@ -9,7 +9,7 @@ from facerec.errors import FacerecError, check_choice
 from facerec.extraction.choosing import choose_framing
 from facerec.extraction.extractor import FaceExtractor
 from facerec.extraction.framing import Framing, check_size, usual_frame
-from facerec.extraction.options import ReadOptions
+from facerec.extraction.options import ReadOptions, cache_path
 from facerec.features.base import Context
 from facerec.features.describer import Describer
 from facerec.features.methods import AUTO, FOR_FACES, FOR_OTHER_PICTURES, METHODS
@@ -48,7 +48,7 @@ class ExtractionPlan(NamedTuple):
         network = locate(needed, options.get("networks"), self.network) if needed else None
         finder = finder_for(options.get("detector") or self.detector, options)
         describer = Describer(self.method, Context(framing.frame, framing.mode == "detect", network))
-        return FaceExtractor(finder, framing, describer if describing else None)
+        return FaceExtractor(finder, framing, describer if describing else None, cache=cache_path(options))
 
 
 def aligning_plan(method: str) -> ExtractionPlan:
@@ -96,7 +96,7 @@ def choose_plan(
     shipped = METHODS[method].shipped
     plan = ExtractionPlan(method, framing, detector, network.sha256 if network else shipped and shipped())
     describer = Describer(method, plan.describer.context._replace(network=network))
-    return plan, FaceExtractor(finder, framing, describer)
+    return plan, FaceExtractor(finder, framing, describer, cache=cache_path(options))
 
 
 def _refuse_searching(options: ReadOptions, *also: str) -> None:

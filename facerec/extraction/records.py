@@ -17,7 +17,8 @@ class FaceRecord:
     whole: bool = False  # whether the picture itself was taken for the face
     pixels: Array = field(default_factory=lambda: _NOTHING)  # in the model's frame
     described: Array | None = None
-    picture: int = 0  # the index of the picture that it is in
+    picture: tuple[int, float | None] = 0, None  # the index and time of the picture that it is in
+    blank: bool = False  # whether it shows nothing
 
     def placed_only(self) -> "FaceRecord":
         """Without what takes memory."""
@@ -51,3 +52,13 @@ def features_of(faces: Iterable[FaceRecord]) -> Array:
 
 def pixels_of(faces: Iterable[FaceRecord]) -> Array:
     return np.stack([face.pixels for face in faces])
+
+
+def blanks_of(faces: Iterable[FaceRecord]) -> Array:
+    return np.array([face.blank for face in faces], bool)
+
+
+def pictures_of(faces: Iterable[FaceRecord]) -> Array:
+    """A number for each face's picture."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(face.picture, len(numbers)) for face in faces])

@@ -1,15 +1,20 @@
 """Grids of captioned faces: eigenfaces, reconstruction strips and contact sheets."""
 
-import numpy as np
-from PIL import Image, ImageDraw
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from facerec.arrays import Array
-from facerec.figures.text import font
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from facerec.api.inspect import Enrolled
+from facerec.arrays import Array, blocks
+from facerec.figures.text import drawable, font
 from facerec.geometry import to_pixels
 from facerec.recognition.pca import Subspace
 
 GAP, CAPTION, NARROWEST = 4, 18, 80
 EIGENFACES_SHOWN = 23
+TITLE, ACROSS, LINES = 26, 10, 12  # a title's height, and the faces across and down a sheet of people
 
 
 def grey_image(values: Array | None) -> Image.Image:
@@ -38,3 +43,32 @@ def eigenface_sheet(space: Subspace, shape: tuple[int, ...]) -> Image.Image:
         shade = 0.5 + axis.reshape(shape) / (2 * np.abs(axis).max())
         tiles.append((grey_image(shade), f"{number}: {eigenvalue / space.total_variance:.1%}"))
     return sheet(tiles, 8)
+
+
+def captioned_rows(rows: Sequence[tuple[str, Sequence[tuple[Image.Image, str]]]]) -> Image.Image:
+    """Sheets one below another, each under its title."""
+    parts = [(drawable(title), sheet(list(tiles), ACROSS)) for title, tiles in rows]
+    width = max(max(part.width, round(font(16).getlength(title[:60])) + 2 * GAP) for title, part in parts)
+    image, top = Image.new("RGB", (width, sum(part.height + TITLE for _, part in parts)), "white"), 0
+    for title, part in parts:
+        ImageDraw.Draw(image).text((GAP, top + TITLE - 2), title[:60], "black", font(16), anchor="ld")
+        image.paste(part, (0, top + TITLE))
+        top += part.height + TITLE
+    return image
+
+
+def gallery_sheets(faces: Array, enrolled: Sequence[Enrolled]) -> Iterator[Image.Image]:
+    """Each person's faces with their ids, and a red frame about each suspect."""
+    people = defaultdict[str, list[int]](list)
+    for row, face in enumerate(enrolled):
+        people[face.name].append(row)
+
+    def tile(row: int) -> tuple[Image.Image, str]:
+        image = ImageOps.contain(Image.fromarray(faces[row]).convert("RGB"), (112, 112))
+        if enrolled[row].suspect:
+            ImageDraw.Draw(image).rectangle((0, 0, image.width - 1, image.height - 1), outline="red", width=4)
+        return image, f"{enrolled[row].face}{' ?' * enrolled[row].suspect}"
+
+    lines = [(name, rows[part]) for name, rows in people.items() for part in blocks(len(rows), ACROSS)]
+    for page in blocks(len(lines), LINES):
+        yield captioned_rows([(name, list(map(tile, rows))) for name, rows in lines[page]])

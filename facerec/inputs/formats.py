@@ -30,8 +30,8 @@ RAW = Extra(
 JPEG_XL = Extra("JPEG XL picture", _suffixes("jxl"), "imagecodecs", "jxl")
 PLAIN = _suffixes("avif bmp gif heic heif hif jfif jp2 jpe jpeg jpg pbm pgm png pnm ppm tif tiff webp")
 SUFFIXES = PLAIN | RAW.suffixes | JPEG_XL.suffixes
+VIDEO = _suffixes("3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
 _NEVER_READ = {
-    "video": _suffixes("3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv"),
     "PDF": _suffixes("pdf"),
     "picture in another format": _suffixes("bpg dds eps exr hdr jxr pcx psb psd svg tga wdp xcf"),
 }
@@ -52,5 +52,7 @@ def why_unread(path: str) -> Unread | None:
     for kind in (RAW, JPEG_XL):
         if suffix in kind.suffixes and not find_spec(kind.module):
             return Unread(f"{kind.what} ({suffix})", f"pip install '.[{kind.extra}]' to read them")
+    if suffix in VIDEO:
+        return Unread(f"video ({suffix})", "give --every SECONDS to read them")
     kinds = (what for what, suffixes in _NEVER_READ.items() if suffix in suffixes)
     return next((Unread(f"{what} ({suffix})", "export pictures from them") for what in kinds), None)

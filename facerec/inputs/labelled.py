@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count as counting
 from typing import NamedTuple
 
-from facerec.errors import FacerecError, WrongTypeError
+from facerec.errors import FacerecError, PictureError, WrongTypeError
 from facerec.inputs import names, standard_input
 from facerec.inputs.file_names import Judge, folder_name, name_loose
 from facerec.inputs.folders import is_one_person
@@ -49,16 +49,20 @@ def find_labelled(
     known: Iterable[str] = (),
     everyone: str | None = None,
     adding: bool = False,
+    xmp: bool = False,
 ) -> Labelled:
     """Spellings that differ only in case or in how accents are stored become the `known` one, or else the first.
 
-    `labels` has a name for each source. With `everyone`, all the pictures get that name.
+    `labels` has a name for each source. With `everyone`, all the pictures get that name. With `xmp`, the
+    names and boxes are those of the pictures' own tags.
     """
+    if xmp and (labels is not None or everyone is not None):
+        raise FacerecError("--xmp takes the names from the photos, so it cannot go with --name or labels")
     given, known, finder = list(each_given(sources)), list(known), _Finder(judge, adding)
     found = [
         each
         for source, label in zip(given, _given_labels(len(given), labels, everyone), strict=True)
-        for each in finder.pictures_of(source, label)
+        for each in (finder.tagged(source) if xmp else finder.pictures_of(source, label))
     ]
     finder.walker.say_passed_over()
     result, spellings, numbering = Labelled(unlabelled=finder.unlabelled), {names.key(n): n for n in known}, Numbering()
@@ -68,6 +72,8 @@ def find_labelled(
         result.boxes |= {numbering.count: box} if box else {}
         result.pictures += [_from_home(numbering.picture(each)) for each in own]
         result.labels += [name] * len(own)
+    if not result.pictures and xmp:
+        raise FacerecError(f"no picture in {listed(map(str, given))} has a face that a person has named")
     if not result.pictures:
         raise FacerecError(f"there are no people in {', '.join(map(str, given)) or 'an empty list of sources'}")
     result.people = list(dict.fromkeys(result.people))
@@ -119,6 +125,23 @@ class _Finder:
             self.walker.say_passed_over()
             raise FacerecError(f"there are no pictures in {source}")
         return found
+
+    def tagged(self, source: str | InMemory) -> Iterator[_Found]:
+        from facerec.inputs.xmp.regions import named_by_people, read_tags
+
+        for path in expanded([source], self.walker):
+            if isinstance(path, Pause):
+                continue
+            if not isinstance(path, str):
+                raise FacerecError("--xmp reads the tags of files, and not of pictures in memory")
+            try:
+                tags = read_tags(path)
+            except PictureError as error:
+                self.unlabelled.append(str(error))
+                continue
+            for name, centre, across, down in named_by_people(tags):
+                (width, height), x, y = tags.size, centre.real - across / 2, centre.imag - down / 2
+                yield _Found(name, [path], path, (round(x * width), round(y * height), across * width, down * height))
 
     def _on_standard_input(self) -> list[_Found]:
         data = standard_input.everything(MAX_BYTES)

@@ -5,7 +5,9 @@ import unicodedata
 
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # invisible, but part of how some scripts are spelled
 _SAME_MARKS = str.maketrans("\u2018\u2019\u02bc\u2010\u2013", "'''--", _JOINERS + "\ufe0e\ufe0f")
-PLACEHOLDER = re.compile(r"group-\d+(~\d+)?", re.IGNORECASE)  # what `cluster` calls a group that has no name yet
+PLACEHOLDER = re.compile(
+    r"group-\d+(-[0-9a-f]{6})?(~\d+)?", re.IGNORECASE
+)  # what `cluster` calls a group that has no name yet
 
 
 def visible(text: str) -> str:

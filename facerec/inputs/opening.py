@@ -16,7 +16,7 @@ from facerec.inputs.formats import JPEG_XL, PILLOW_FORMATS, RAW, SUFFIXES, suffi
 MAX_PIXELS, MAX_METADATA = 300_000_000, 64 * 2**20
 _T = Image.Transpose
 SIDEWAYS = _T.TRANSPOSE, _T.ROTATE_270, _T.TRANSVERSE, _T.ROTATE_90
-_TURNS = dict(enumerate([_T.FLIP_LEFT_RIGHT, _T.ROTATE_180, _T.FLIP_TOP_BOTTOM, *SIDEWAYS], 2))  # by EXIF orientation
+TURNS = dict(enumerate([_T.FLIP_LEFT_RIGHT, _T.ROTATE_180, _T.FLIP_TOP_BOTTOM, *SIDEWAYS], 2))  # by EXIF orientation
 _RAW_TURNS = {3: _T.ROTATE_180, 5: _T.ROTATE_90, 6: _T.ROTATE_270}  # by LibRaw's `flip`
 _JPEG_XL_STARTS = b"\xff\x0a", b"\0\0\0\x0cJXL "
 _NEW_SUBFILE_TYPE, _SUB_IFDS, _DNG_VERSION = 254, 330, 50706
@@ -143,14 +143,25 @@ def turn_of(image: Image.Image) -> Image.Transpose | None:
     """What makes the picture upright, by EXIF alone: editors that turn the pixels often leave XMP as it was."""
     if image.format == "TIFF":  # Pillow turns it on loading, and by its XMP too, which must be undone
         heeded = 1 if ExifTags.Base.Orientation in _tags(image) else image.getexif().get(ExifTags.Base.Orientation, 1)
-        return _TURNS.get({6: 8, 8: 6}.get(heeded, heeded))
+        return TURNS.get({6: 8, 8: 6}.get(heeded, heeded))
+    return None if image.format == "HEIF" else TURNS.get(orientation_of(image))  # a HEIC arrives turned
+
+
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF orientation of its stored pixels."""
     if image.format == "PNG":  # its metadata may follow its pixels, whose errors must not be passed over
         image.load()
+    orientation = (
+        _tags(image).get(ExifTags.Base.Orientation)
+        if image.format == "TIFF"
+        else image.info.get("original_orientation")
+    )
     bare = Image.Image()
     bare.info = {key: image.info[key] for key in ("exif", "Raw profile type exif") if key in image.info}
-    with suppress(Exception):  # damaged metadata does not spoil a picture
-        return _TURNS.get(bare.getexif().get(ExifTags.Base.Orientation, 1)) if bare.info else None
-    return None
+    if bare.info and not orientation:
+        with suppress(Exception):  # damaged metadata does not spoil a picture
+            orientation = bare.getexif().get(ExifTags.Base.Orientation)
+    return int(orientation) if orientation in TURNS else 1
 
 
 def is_picture(path: str) -> bool:

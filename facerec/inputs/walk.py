@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from facerec.inputs.formats import PLAIN, Unread, suffix_of, why_unread
+from facerec.inputs.formats import PLAIN, VIDEO, Unread, suffix_of, why_unread
 from facerec.inputs.opening import is_picture
 from facerec.inputs.own_output import EVERYTHING, MARKER, written_in
 from facerec.notices import count, log
@@ -36,7 +36,8 @@ class Entry(NamedTuple):
 class Walker:
     """Walks the folders of one input, and counts what it passes over."""
 
-    def __init__(self, barred: Iterable[str] = ()) -> None:
+    def __init__(self, barred: Iterable[str] = (), videos: bool = False) -> None:
+        self._suffixes = PLAIN | VIDEO if videos else PLAIN
         self._barred, self._passed_over = set(map(os.path.realpath, barred)), Counter[Unread]()
 
     def entries(self, folder: Entry, top: Entry) -> list[Entry] | None:
@@ -59,9 +60,11 @@ class Walker:
                 real = os.path.realpath(entry.path) if entry.is_symlink() or sys.platform == "win32" else plain
                 if real not in self._barred and (real == plain or not _nested(real, str(top.real))):
                     entries.append(Entry(entry.path, entry.name, real))
-            elif suffix_of(entry.name) not in PLAIN and (unread := why_unread(entry.name)):
+            elif suffix_of(entry.name) in self._suffixes:
+                entries.append(Entry(entry.path, entry.name, None))
+            elif unread := why_unread(entry.name):
                 self._passed_over[unread] += 1
-            elif is_picture(entry.path):
+            elif suffix_of(entry.name) != ".xmp" and is_picture(entry.path):
                 entries.append(Entry(entry.path, entry.name, None))
         return entries
 

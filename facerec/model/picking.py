@@ -6,7 +6,7 @@ import numpy as np
 
 from facerec.arrays import Array, spread_over
 from facerec.extraction.records import PictureRecord, features_of
-from facerec.extraction.subject import subject
+from facerec.extraction.subject import is_central, subject
 from facerec.inputs.label_list import Box
 from facerec.model.model import Model
 from facerec.notices import listed
@@ -47,12 +47,14 @@ def by_recognition(photo: Crowded, model: Model) -> int | None:
     features, blank = features_of(faces), np.zeros(len(faces), bool)
     sure = model.recognizer.predict(features, blank, Bar(OVERRULING_RATE))
     names = [model.names[person] for person in sure.people]
+    likely, size = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE)), photo.picture.size
+    # It takes more to rule out the face in a photo's very middle than one that is only large.
+    known = np.where([is_central(face.geometry, size) for face in faces], sure.named, likely.named)
     photo.others.clear()
-    photo.others.update({i: name for i, name in enumerate(names) if sure.named[i] and name != photo.label})
-    plain = subject([face.geometry for face in faces], photo.picture.size)
-    likely = sure
-    if plain is None or plain in photo.others:
-        likely = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE))
+    photo.others.update({index: name for index, name in enumerate(names) if known[index] and name != photo.label})
+    plain = subject([face.geometry for face in faces], size)
+    if plain is not None and plain not in photo.others:
+        likely = sure
     matches = [index for index, name in enumerate(names) if likely.named[index] and name == photo.label]
     # Of two matches, the farther is a relative, unless both are sure.
     surely = [index for index in matches if sure.named[index]]

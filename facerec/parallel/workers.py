@@ -52,7 +52,7 @@ class Workers(NamedTuple):
         so neither does any rounding.
         """
         done, total = 0, len(items) if isinstance(items, list) else None
-        for results in self._run(partial(_alone, work), _batches(items, batch), threads):
+        for results in self._run(partial(_alone, work), batched(items, batch), threads):
             done += len(results)
             if self.progress:
                 self.progress(done, total)
@@ -113,7 +113,7 @@ def _extend(ahead: deque[list[Given]], batches: Iterator[list[Given]], length: i
             return
 
 
-def _batches(items: Iterable[Given | Pause], most: int) -> Iterator[list[Given]]:
+def batched(items: Iterable[Given | Pause], most: int) -> Iterator[list[Given]]:
     """Batches that start small, so that the first results come at once. An empty one stands for each pause."""
     batch: list[Given] = []
     weight, limit = 0.0, 1

@@ -28,6 +28,8 @@ class Index:
 
     def vote(self, vectors: Array, k: int) -> Votes:
         distances, indices = neighbors.nearest(vectors, self.gallery, self.space.metric, k)
+        if k == 1:
+            return Votes(self.people[indices[:, 0]], distances[:, 0], np.ones(len(vectors), bool), indices[:, 0])
         places, votes = np.array([neighbors.vote(row) for row in self.people[indices].tolist()]).T
         winners = np.arange(len(vectors)), places
         people = self.people[indices[winners]]

@@ -119,6 +119,14 @@ class Recognizer(HasLazyFields):
                     thresholds[again] = reference.moved(stricter, -crowding[again])
         return Predictions(votes.people, rows[votes.rows], votes.distances, thresholds, votes.agreed & ~blank, vectors)
 
+    def could_be(self, features: Array, people: list[int], bar: Bar = USUAL) -> Array:
+        """A quick test that every face passes which `predict` would name as one of these people."""
+        votes = self.voters[0].vote(self.transform(features), self.settings.k)
+        # Only an embedding's thresholds are dear to work out, and no crowding loosens one by as much as this.
+        loosest = reference_for(self.settings).moved(np.array(self.threshold(bar.rate)), np.array(0.3))
+        limit = (loosest if self.settings.traits.embeds else np.inf) if bar.distance is None else bar.distance
+        return np.asarray(np.isin(votes.people, people) & (votes.distances <= limit))
+
     def compare(self, first: Array, second: Array, blank: Array, bar: Bar = USUAL) -> Comparisons:
         return compare(first, second, blank, self.settings, bar)
 

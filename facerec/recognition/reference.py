@@ -15,6 +15,7 @@ from facerec.recognition.space import Decomposition
 from facerec.recognition.thresholds import among_more
 
 MEASURED = os.path.join(os.path.dirname(__file__), "measured_thresholds.json")
+STEPS = 4096  # to which a unit vector is rounded
 LIKEST, CROWDING = 10, 0.8  # the reference faces that show how crowded a face's surroundings are, and their weight
 # Past this crowding, a face is of a kind that the reference has few of, such as babies, and so understates.
 RARE, RARE_GAIN = 0.04, 1.0
@@ -104,7 +105,8 @@ class MadeUpPeople(NamedTuple):
     each face's threshold is tightened by how near the likest of these people come to it."""
 
     mean: Array  # of their embeddings
-    faces: Array  # each embedding less the mean
+    faces: Array  # each embedding less the mean, in whole numbers of the unit
+    unit: float
     usual_crowding: float
     usual_likeness: float  # the mean cosine of two strangers, less the crowding of both
     curve: Array  # cosine distances at RATES, for a pair of usual faces
@@ -115,9 +117,8 @@ class MadeUpPeople(NamedTuple):
     @cache
     def load(path: str) -> "MadeUpPeople":
         with np.load(path, allow_pickle=False) as stored:
-            faces = stored["faces"] * stored["unit"]
-            figures = float(stored["usual_crowding"]), float(stored["usual_likeness"])
-            return MadeUpPeople(stored["mean"], faces, *figures, stored["curve"])
+            figures = float(stored["unit"]), float(stored["usual_crowding"]), float(stored["usual_likeness"])
+            return MadeUpPeople(stored["mean"], stored["faces"].astype(np.float32), *figures, stored["curve"])
 
     def thresholds(self, index: Index, decomposition: Decomposition) -> Array:
         curve = among_more(self.curve, float((index.counts**PHOTO_WORTH).sum())) - self._alikeness(index)
@@ -129,9 +130,11 @@ class MadeUpPeople(NamedTuple):
     def crowding(self, vectors: Array) -> Array:
         crowding = np.empty(len(vectors))
         for block in blocks(len(vectors), 256):
-            likeness = (vectors[block] - self.mean) @ self.faces.T
-            likest = np.partition(likeness, -LIKEST, axis=1)[:, -LIKEST:].mean(axis=1)
-            crowding[block] = vectors[block] @ self.mean + CROWDING * likest
+            # Products of whole numbers are exact, so a face's threshold does not depend on its batch.
+            likeness = np.rint((vectors[block] - self.mean) * STEPS) @ self.faces.T
+            likeness.partition(-LIKEST, axis=1)
+            likest = likeness[:, -LIKEST:].mean(axis=1, dtype=float) * self.unit / STEPS
+            crowding[block] = (vectors[block] * self.mean).sum(axis=1, dtype=float) + CROWDING * likest
         excess = crowding - self.usual_crowding
         return np.asarray(excess + RARE_GAIN * np.maximum(excess - RARE, 0))
 

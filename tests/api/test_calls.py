@@ -26,6 +26,10 @@ CALLS = {
     "compress": [FACE, 2],
     "inspect": [MODEL],
     "save": [MODEL, "m.npz"],
+    "search": [FACE, MODEL, "s5"],
+    "roll_call": [MODEL, []],
+    "write_tags": [FACE, []],
+    "prune": ["faces.db"],
     "load": ["m.npz"],
     "edit": ["m.npz", lambda model: model],
 }

@@ -1,6 +1,5 @@
 """python -m training.embedding DATA WORK"""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable
@@ -13,7 +12,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from facerec.arrays import Array, blocks, unit_rows
+from facerec.arrays import Array, blocks, digest, unit_rows
 from facerec.files import replacing
 from facerec.networks.published import SFACE, locate
 from training.embedding import data, finishing, fitting, real, teacher
@@ -70,9 +69,9 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         "versions": {name: version(name) for name in ("numpy", "pillow", "torch")},
     }
     log.info("%s", about)
-    digest = hashlib.sha256(b"".join(values.tobytes() for values in weights.values())).hexdigest()
     _save(
-        output / "networks/embedding.npz", {"about": np.array(json.dumps(about)), "digest": np.array(digest), **weights}
+        output / "networks/embedding.npz",
+        {"about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values())), **weights},
     )
 
     pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 8))), strict=True))

@@ -38,7 +38,7 @@ def reference(made_up: Array, judged: Array, people: Array) -> dict[str, Array]:
     unit = np.abs(made_up - mean).max() / 127
     faces = np.rint((made_up - mean) / unit).astype(np.int8)
     # No face is crowded past 1, so this first pass gives the plain crowding, less 1.
-    unmeasured = MadeUpPeople(mean, faces * unit, 1, 0, np.empty(0))
+    unmeasured = MadeUpPeople(mean, faces.astype(np.float32), float(unit), 1, 0, np.empty(0))
     usual = 1 + unmeasured.crowding(judged).mean()
     crowding = unmeasured._replace(usual_crowding=usual).crowding(judged)
     likeness = (judged @ judged.T - crowding - crowding[:, None])[people != people[:, None]]

@@ -14,6 +14,7 @@ from facerec.notices import count, listed, log
 @options.sources
 @click.option("--name", help="All the pictures show this person, whatever they are called.")
 @click.option("--at", type=options.point, metavar="X,Y", help="With --name and one picture: the face at this point.")
+@options.xmp
 @options.strict
 @options.finding_as_the_model_does
 @options.workers

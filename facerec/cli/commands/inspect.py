@@ -11,15 +11,16 @@ from facerec.cli.formats import FORMATS, text, whole_table
 from facerec.cli.rows import rounded
 from facerec.errors import FacerecError
 from facerec.model.model import Model
-from facerec.notices import log
+from facerec.notices import listed, log
 
 
 @click.command(cls=Command)
 @options.model
 @click.option("-o", "--output", type=options.FOLDER, metavar="DIR", help="Save the mean face, eigenfaces and plots.")
+@click.option("--gallery", is_flag=True, help="List the enrolled faces instead. With -o, draw them with their ids.")
 @click.option("--format", "format_name", type=options.choice(*FORMATS), default="table", show_default=True)
 @options.quiet
-def command(model_path: str, output: str | None, format_name: str) -> None:
+def command(model_path: str, output: str | None, gallery: bool, format_name: str) -> None:
     """Describe a model: its people, settings and variance. As CSV, it lists the people.
 
     \b
@@ -27,6 +28,9 @@ def command(model_path: str, output: str | None, format_name: str) -> None:
       facerec inspect model.npz -o figures/
     """
     model = facerec.load(model_path)
+    if gallery:
+        _list_gallery(model, output, format_name)
+        return
     description = facerec.inspect(model)
     facts = {name: rounded(value) for name, value in description._asdict().items() if name != "people"}
     facts["size"] = "{}x{}".format(*description.size)
@@ -40,6 +44,19 @@ def command(model_path: str, output: str | None, format_name: str) -> None:
             write(row)
     if output:
         _draw(model, output)
+
+
+def _list_gallery(model: Model, folder: str | None, format_name: str) -> None:
+    faces = facerec.inspect(model, gallery=True)
+    write = FORMATS[format_name](faces[0]._fields)
+    for face in faces:
+        write(face._asdict())
+    if folder:
+        from facerec.figures.sheets import gallery_sheets
+
+        save = Destinations([], [folder], model.gallery.audience).save_as
+        sheets = enumerate(gallery_sheets(model.gallery.faces, faces), 1)
+        log.info("Saved %s.", listed(save(image, folder, f"faces-{number}.png") for number, image in sheets))
 
 
 def _draw(model: Model, folder: str) -> None:

@@ -15,6 +15,7 @@ from facerec.model.storage.archive import is_model
 @options.deciding
 @options.finding_as_the_model_does
 @options.output_format
+@options.cache
 @options.quiet
 def command(paths: tuple[str, ...], format_name: str, **given: Any) -> int:
     """Say whether two pictures show the same person, who need not be in the model.

@@ -1,0 +1,1 @@
+"""Face regions in XMP, as photo managers keep them."""
