@@ -1,31 +1,19 @@
 """The figures of docs/accuracy.md."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 import facerec
-from benchmarks import detection, strangers
-from benchmarks.data import divided, folder_of, light_angle, markdown, only, people_in
+from benchmarks import detection, families, strangers
+from benchmarks.data import central, divided, folder_of, light_angle, markdown, only, people_in
 from benchmarks.processes import has_networks, output, peer
-from facerec.api.rows import R
 from facerec.evaluation.robustness import CHANGES
-from facerec.features.methods import BUILT_IN, METHODS
 from facerec.model.model import Model
 from facerec.recognition.clustering import ALGORITHMS
 
 PEERS = "scikit-learn SVM", "OpenCV Eigen", "OpenCV Fisher", "OpenCV LBPH"
-
-
-def central(rows: list[R]) -> list[R]:
-    """For each picture, the row of the face nearest its middle."""
-    best: dict[int, tuple[float, R]] = {}
-    for row in rows:
-        offset = abs(row.geometry.centre - complex(*Image.open(str(row.path)).size) / 2) if row.geometry else 0
-        best[row.index] = min(best.get(row.index, (offset, row)), (offset, row), key=lambda each: each[0])
-    return [row for _, row in best.values()]
 
 
 def errors(model: Model, test: str) -> str:
@@ -44,11 +32,16 @@ def peer_errors(name: str, train: str, test: str, model: Path) -> str:
     return f"{100 * np.mean([Path(path).parent.name != label for path, label in lines]):.1f}"
 
 
-def recognition(sets: dict[str, tuple[str, str]], methods: list[str], scratch: Path) -> str:
+def recognition(sets: dict[str, tuple[str, str]], methods: list[str]) -> str:
     rows = [
         [f"`{method}`", *(errors(facerec.train(train, method).model, test) for train, test in sets.values())]
         for method in methods
     ]
+    return markdown(["Method", *sets], rows)
+
+
+def peers(sets: dict[str, tuple[str, str]], scratch: Path) -> str:
+    rows = []
     for name in PEERS:
         rows.append([name, *(peer_errors(name, *pair, scratch / "peer") for pair in list(sets.values())[:4]), "", ""])
     for name in ("dlib", "OpenCV deep")[: 1 + has_networks()]:
@@ -75,7 +68,10 @@ def additions(data: Path, scratch: Path) -> str:
         late = tested[turn::8]
         parts = only(train, (name for name in train if name not in late)), only(train, late), only(test, late)
         first, later, pictures = (folder_of(part, scratch / f"{turn}-{n}", crop=True) for n, part in enumerate(parts))
-        added, retrained = facerec.add(facerec.train(first).model, later).model, facerec.train([first, later]).model
+        added, retrained = (
+            facerec.add(facerec.train(first, "hog").model, later).model,
+            facerec.train([first, later], "hog").model,
+        )
         assert added.added_since_pca
         rows = zip(facerec.classify(added, pictures), facerec.classify(retrained, pictures), strict=True)
         right += [[row.nearest == Path(str(row.path)).parent.name for row in pair] for pair in rows]
@@ -94,22 +90,15 @@ def clustering(data: Path, methods: list[str]) -> str:
     count = len(people_in(data / "snapshots"))
     rows = (
         [f"`{m}`", *(index(m, name) for name in ALGORITHMS), index(m, "agglomerative", count)]
-        for m in ("hog", "deep")
+        for m in ("learned", "hog", "deep")
         if m in methods
     )
     return markdown(["Method", *(f"`{name}`" for name in ALGORITHMS), f"`--people {count}`"], rows)
 
 
-def tables(data: Path | None, scratch: Path) -> Iterator[str]:
-    if data is None:
-        yield "Accuracy needs the public face sets; docs/accuracy.md says how to lay them out.\n"
-        return
-    methods, orl, pairs = (
-        list(METHODS if has_networks() else BUILT_IN),
-        people_in(data / "orl"),
-        people_in(data / "lfw", 2, 2),
-    )
-    protocols = {
+def protocols(data: Path, scratch: Path) -> dict[str, tuple[str, str]]:
+    orl, pairs = people_in(data / "orl"), people_in(data / "lfw", 2, 2)
+    splits = {
         "ORL 5": divided(orl, lambda index, _: index < 5),
         "ORL 2": divided(orl, lambda index, _: index < 2),
         "Yale B": divided(people_in(data / "yaleb"), lambda _, path: light_angle(path) <= 12.5),
@@ -117,16 +106,24 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
         "Snapshots": divided(people_in(data / "snapshots", 20), lambda index, _: index % 4 != 3),
         "One each": divided(only(pairs, list(pairs)[:300]), lambda index, _: index == 0),
     }
-    sets = {
+    return {
         name: (
             folder_of(train, scratch / name / "train", "crops" in name),
             folder_of(test, scratch / name / "test", "crops" in name),
         )
-        for name, (train, test) in protocols.items()
+        for name, (train, test) in splits.items()
     }
-    yield f"Errors, % (right name given, %)\n\n{recognition(sets, methods, scratch)}"
-    yield f"\nStrangers named, % when 1% / 5% is asked\n\n{strangers.table(data, methods)}"
-    yield f"\nAccuracy on changed ORL faces, %\n\n{robustness(data, methods)}"
-    yield f"\nDetection\n\n{detection.table(data)}"
-    yield f"\nAdjusted Rand index on the snapshots\n\n{clustering(data, methods)}"
-    yield f"\n{additions(data, scratch)}"
+
+
+# title: a table, from the data, the methods and a scratch folder
+TABLES: dict[str, Callable[[Path, list[str], Path], str]] = {
+    "recognition": lambda data, methods, scratch: recognition(protocols(data, scratch), methods),
+    "peers": lambda data, _, scratch: peers(protocols(data, scratch), scratch),
+    "families": families.named,
+    "strangers": lambda data, methods, _: strangers.table(data, methods),
+    "groups": lambda data, methods, _: families.by_group(data, methods),
+    "robustness": lambda data, methods, _: robustness(data, methods),
+    "detection": lambda data, *_: detection.table(data),
+    "grouping": lambda data, methods, _: clustering(data, methods),
+    "additions": lambda data, _, scratch: additions(data, scratch),
+}

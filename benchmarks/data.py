@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from facerec.api.rows import R
 from facerec.inputs.walk import natural
 
 People = dict[str, list[Path]]
@@ -58,3 +59,12 @@ def folder_of(people: People, folder: Path, crop: bool = False) -> str:
 def markdown(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     lines = [header, ["---"] * len(header), *([str(cell) for cell in row] for row in rows)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def central(rows: list[R]) -> list[R]:
+    """For each picture, the row of the face nearest its middle."""
+    best: dict[int, tuple[float, R]] = {}
+    for row in rows:
+        offset = abs(row.geometry.centre - complex(*Image.open(str(row.path)).size) / 2) if row.geometry else 0
+        best[row.index] = min(best.get(row.index, (offset, row)), (offset, row), key=lambda each: each[0])
+    return [row for _, row in best.values()]

@@ -20,7 +20,7 @@ from benchmarks.processes import START_UP, Command, Cost, cost, facerec, has_net
 from facerec.parallel.cores import usable_cores
 
 ROUNDS, PATIENCE = 5, 5  # a contender stops repeating once it has used this many seconds
-SFACE_PRODUCTS = 5.75e8  # multiply-adds for one face
+SFACE_PRODUCTS, LEARNED_PRODUCTS = 5.75e8, 7.4e7  # multiply-adds for one face
 
 
 @dataclass
@@ -91,7 +91,7 @@ def recognition_jobs(
         facerec("train", train, "-o", model, *flags),
         lambda: api.train(train, **settings),  # type: ignore[arg-type]
         train,
-        pictures * each * (1 if settings.get("method") == "deep" else 2),
+        pictures * each * (2 if settings.get("method") == "eigenfaces" else 1),
         trains,
     )
     call = lambda: list(api.classify(api.load(model), test))  # noqa: E731
@@ -108,9 +108,16 @@ def jobs(given: Inputs, scratch: Path) -> Iterator[Job]:
     )
     yield from recognition_jobs("eigenfaces, photos whole", given.large, large, whole, eigen[:1], 1.5e6)
     yield from recognition_jobs(
-        "default, crops", given.medium, medium, {}, ["scikit-learn SVM", "OpenCV Fisher", "OpenCV LBPH"], 2e6
+        "default, crops",
+        given.medium,
+        medium,
+        {},
+        ["scikit-learn SVM", "OpenCV Fisher", "OpenCV LBPH"],
+        LEARNED_PRODUCTS,
     )
-    yield from recognition_jobs("default, photos", given.photos, photos, {}, ["dlib"], 3e7)
+    yield from recognition_jobs(
+        "default, photos", given.photos, photos, {}, ["dlib", "OpenCV deep"][: 1 + has_networks()], LEARNED_PRODUCTS
+    )
     if has_networks():
         yield from recognition_jobs(
             "deep, photos", given.photos, deep, {"method": "deep"}, ["OpenCV deep", "dlib"], SFACE_PRODUCTS
@@ -138,7 +145,7 @@ def jobs(given: Inputs, scratch: Path) -> Iterator[Job]:
     yield from space_jobs(small, given.small, scratch, components=50, side=0)
     yield from space_jobs(large, given.large, scratch, components=150, side=100)
     yield from editing_jobs(default, given.small[1], scratch / "edited-small")
-    output(facerec("train", given.large[0], "-o", default, "--faces=whole"))
+    output(facerec("train", given.large[0], "-o", default, "--faces=whole", "--method=hog"))
     yield from editing_jobs(default, given.small[1], scratch / "edited-large")
 
     phone = generated.phone_photo(scratch / "phone")
