@@ -86,10 +86,13 @@ def locked(path: Path) -> Iterator[None]:
     The lock is on a file beside it, because on SMB and Windows a locked file cannot be read.
     """
     target = os.path.realpath(path)
+    lock = f"{_hidden_prefix(target)}lock"
     with ExitStack() as stack:
         with suppress(OSError):
-            stack.enter_context(_held(f"{_hidden_prefix(target)}lock"))
-            _remove_leftovers(target)
+            stale = os.path.exists(lock)  # as a killed writer leaves it; looking further lists the whole folder
+            stack.enter_context(_held(lock))
+            if stale:
+                _remove_leftovers(target)
         yield
 
 

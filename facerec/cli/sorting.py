@@ -2,7 +2,6 @@
 
 import filecmp
 import hashlib
-import json
 import os
 import re
 import shutil
@@ -13,6 +12,7 @@ from itertools import chain
 
 from facerec.audience import Audience
 from facerec.cli.destinations import OutputFolder, numbered
+from facerec.cli.ledger import Ledger
 from facerec.files import locked, make_folder, replacing
 from facerec.notices import count, log
 
@@ -31,8 +31,10 @@ class Sorter:
         # Of several folders, such as months, each one's own name says where a picture is from.
         self._tops = sorted({os.path.dirname(top) if len(tops) > 1 else top for top in tops}, key=len)
         self._albums: dict[str, defaultdict[int, list[str]]] = {}  # each album's files, by size
+        # Files are read only once another picture has their size.
+        self._digests = defaultdict[tuple[str, int], dict[bytes, str]](dict)
         self._ledger, self._read, self._belonging = (
-            _Ledger(folder.path),
+            Ledger(folder.path),
             set[str](),
             defaultdict[str | None, set[str]](set),
         )
@@ -67,8 +69,12 @@ class Sorter:
     def put_in(self, picture: str, album_name: str) -> str:
         """The picture's place in the album. It is not put there again, but a copy replaces a link."""
         album = os.path.join(self._folder.path, album_name)
-        alike = self._files_of(album)[os.path.getsize(picture)]
-        there = next((each for each in alike if filecmp.cmp(each, picture, shallow=False)), None)
+        size = os.path.getsize(picture)
+        unread, read = self._files_of(album)[size], self._digests[album, size]
+        while unread:
+            read[_digest(unread[-1])] = unread[-1]
+            unread.pop()
+        there = read.get(_digest(picture)) if read else None
         if there and (self._link or not os.path.islink(there)):
             return there
         for target in chain([there] if there else [], (os.path.join(album, name) for name in self._names_for(picture))):
@@ -81,7 +87,7 @@ class Sorter:
                     if not os.path.lexists(target):  # another process may have taken the name
                         self._create(picture, target)
                         self._ledger.note(target, picture)
-                        alike.append(target)
+                        unread.append(target)
                         return target
         raise AssertionError("the names never run out")
 
@@ -112,30 +118,13 @@ class Sorter:
         os.utime(target, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
+def _digest(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
 def _by_name(album: tuple[str | None, object]) -> tuple[bool, str]:
     return album[0] is None, album[0] or ""
-
-
-class _Ledger:
-    """Which files facerec put into the albums, and from where. A later line overrules an earlier."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder, self._path = folder, os.path.join(folder, ".facerec-albums")
-
-    def note(self, target: str, original: str | None) -> None:
-        line = json.dumps([os.path.relpath(target, self._folder), original and os.path.abspath(original)])
-        with open(self._path, "a", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(line + "\n")
-
-    def entries(self) -> list[tuple[str, str]]:
-        latest: dict[str, str] = {}
-        with suppress(FileNotFoundError), open(self._path, "rb") as file:
-            for line in file:
-                with suppress(ValueError, TypeError):
-                    target, original = json.loads(line)
-                    if not os.path.isabs(target) and os.pardir not in target.split(os.sep):
-                        latest[os.path.normpath(os.path.join(self._folder, target))] = original
-        return list(latest.items())
 
 
 def _is_free(path: str) -> bool:

@@ -61,7 +61,8 @@ def datasets(
     """
 
     def reading(method: str) -> object:
-        return method if method == AUTO else (METHODS[method].frame, METHODS[method].detector, METHODS[method].network)
+        traits = METHODS.get(method)
+        return (traits.frame, traits.detector, traits.network and traits.network.name) if traits else method
 
     read: dict[object, Dataset] = {}
     for method in methods:

@@ -10,6 +10,7 @@ from facerec.errors import PictureError
 from facerec.extraction.framing import Framing
 from facerec.extraction.records import FaceRecord, PictureRecord, faces_in, pixels_of
 from facerec.features.describer import Describer, in_grey
+from facerec.geometry import Face
 from facerec.inputs.pictures import Picture
 from facerec.notices import count, listed, log
 from facerec.parallel.workers import BATCH, Pause, Workers, batched
@@ -72,10 +73,14 @@ class FaceExtractor:
         )
         return f"{__version__} {hashlib.sha256(repr(parts).encode()).hexdigest()[:24]}"
 
-    def batch(self, pictures: list[Picture]) -> list[PictureRecord]:
+    def at(self, picture: Picture, face: Face) -> PictureRecord:
+        """The record of a face whose place is known."""
+        return self.batch([picture], face)[0]
+
+    def batch(self, pictures: list[Picture], known: Face | None = None) -> list[PictureRecord]:
         traits = self.describer.traits if self.describer else None
         colour = self.colour or bool(traits and traits.colour) or self.finder.detector.colour
-        records = [self._record(picture, colour) for picture in pictures]
+        records = [self._record(picture, colour, known) for picture in pictures]
         faces = faces_in(records) if self.framing else []
         if faces and self.describer and self.describer.traits.features:
             # BLAS rounds a row by its place in a batch. A photo's faces go alone, so that they always come out alike.
@@ -91,12 +96,14 @@ class FaceExtractor:
                 face.pixels = pixels
         return records
 
-    def _record(self, picture: Picture, colour: bool) -> PictureRecord:
+    def _record(self, picture: Picture, colour: bool, known: Face | None) -> PictureRecord:
         record = PictureRecord(picture.index, picture.path, picture.name, picture.time)
         try:
             with picture.open(colour) as opened:
                 record.size, record.further_pages = opened.size, opened.further_pages
-                if self.framing:
+                if self.framing and known:
+                    record.faces = [FaceRecord(known, pixels=self.framing.aligned(opened, [known])[0])]
+                elif self.framing:
                     record.faces = self.framing.cut(opened, self.finder)
                 else:
                     record.faces = [FaceRecord(face) for face in self.finder.faces(opened)]

@@ -1,5 +1,6 @@
 """Reading a training set: one face from each labelled picture, and a reason for each picture that gives none."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,10 @@ from facerec.audience import Audience
 from facerec.errors import FacerecError
 from facerec.extraction.extractor import FaceExtractor
 from facerec.extraction.records import PictureRecord
+from facerec.geometry import UNIT_LANDMARKS, Face
+from facerec.inputs.label_list import Box
 from facerec.inputs.labelled import Labelled
+from facerec.inputs.pictures import Picture
 from facerec.model.doubts import Suspect, doubles, suspects
 from facerec.model.gallery import Gallery
 from facerec.model.model import Model
@@ -19,6 +23,8 @@ from facerec.model.picking import Crowded, by_box, by_recognition, by_sharing, b
 from facerec.notices import count, log
 from facerec.parallel.workers import Workers
 from facerec.recognition.settings import Settings
+
+LEAST_BOX = 20  # pixels
 
 
 @dataclass
@@ -57,18 +63,39 @@ class Enrolment:
 
     def read(self, extractor: FaceExtractor, workers: Workers) -> None:
         pictures = (picture for batch in extractor.extract(self._labelled.pictures, workers) for picture in batch)
+        unfound = []
         for picture, label in zip(pictures, self._labelled.labels, strict=True):
-            if picture.error or not picture.faces:
+            box = self._labelled.boxes.get(picture.index)
+            if picture.error or not (picture.faces or box):
                 self._skip(picture.error or f"{picture.name} shows no face that could be found")
-            elif box := self._labelled.boxes.get(picture.index):
+            elif box:
                 if (index := by_box(picture, box)) is None:
-                    self._skip(f"{picture.name} shows no face that could be found at {box[0]:g},{box[1]:g}")
+                    unfound.append((self._labelled.pictures[picture.index], label, box))
                 else:
                     self._take(picture, index, label, picked=False)
             elif len(picture.faces) > 1:
                 self._crowded.append(Crowded(picture, label, {}))
             else:
                 self._take(picture, 0, label)
+        self._take_boxes(unfound, extractor)
+
+    def _take_boxes(self, unfound: list[tuple[Picture, str, Box]], extractor: FaceExtractor) -> None:
+        """A box in which no face is found, such as a profile's, is better than nothing for someone with no other."""
+        present = self._known.union(self._labels)
+        for picture, label, (x, y, width, height) in unfound:
+            side, centre = math.sqrt(width * height) * 0.85, complex(x + width / 2, y + height * 0.55)
+            record = (
+                extractor.at(picture, Face.from_landmarks(centre + side * UNIT_LANDMARKS, 0))
+                if side >= LEAST_BOX
+                else None
+            )
+            if label in present or not record or record.error or record.faces[0].blank:
+                self._skip(f"{picture.name} shows no face that could be found at {x:g},{y:g}")
+            else:
+                log.warning(
+                    "No face could be found in the box of %s in %s, so it is used as it is.", label, picture.name
+                )
+                self._take(record, 0, label)
 
     def recognise_crowded(self, provisional: Callable[[Gallery], Model | None], settings: Settings) -> None:
         """Picks faces from the photos that have several, by a model of the other pictures or by what they share."""

@@ -35,6 +35,8 @@ def by_box(picture: PictureRecord, box: Box) -> int | None:
     """The face nearest to the middle of the box, if either holds the other's middle. A point is a box of no size."""
     x, y, width, height = box
     offsets = [face.geometry.centre - complex(x + width / 2, y + height / 2) for face in picture.faces]
+    if not offsets:
+        return None
     index = min(range(len(offsets)), key=lambda each: abs(offsets[each]))
     offset, face = offsets[index], picture.faces[index].geometry
     inside = abs(offset.real) <= max(width, face.width) / 2 and abs(offset.imag) <= max(height, face.height * 1.3) / 2

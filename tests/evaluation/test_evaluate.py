@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import STRANGERS, TEST, TRAIN, copy_people, person, pictures
+from conftest import STRANGERS, TEST, TRAIN, copy_people, needs_networks, person, pictures
 from PIL import Image, ImageOps
 from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
@@ -129,7 +129,7 @@ def test_bursts_mirrors_and_brightened_copies_flatter_no_estimate(cli):
     assert facerec.train("mixed", "hog").model.held_out.right < 0.3
 
 
-@pytest.mark.parametrize("method", ["learned", "color", "eigenfaces"])
+@pytest.mark.parametrize("method", ["learned", "color", "eigenfaces", pytest.param("deep", marks=needs_networks)])
 def test_a_saved_model_scores_as_its_training_would(cli, method):
     cli.ok("train", TRAIN, "-o", "m.npz", "--method", method)
     tests = "--test", TEST, "--test", STRANGERS, "--false-accept", "20%"

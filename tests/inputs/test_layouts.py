@@ -180,3 +180,10 @@ def test_a_lists_home_folder_stays_out_of_the_model(cli, monkeypatch):
     Path("list.csv").write_text("~/s5/1.pgm,Ann\n")
     learned(cli, "list.csv")
     assert facerec.load("m.npz").gallery.sources.tolist() == ["~/s5/1.pgm"]
+
+
+def test_a_box_with_no_face_to_be_found_is_used_only_for_someone_with_no_other(cli):
+    Path("list.csv").write_text(
+        f"path,label,x,y,width,height\n{FACE},Ann,,,,\n{SCENE},Ann,440,240,90,90\n{SCENE},Bob,440,340,90,90\n"
+    )
+    assert learned(cli, "list.csv") == {"Ann": 1, "Bob": 1}
