@@ -35,13 +35,13 @@ class Sorter:
         self._digests = defaultdict[tuple[str, int], dict[bytes, str]](dict)
         self._ledger, self._read, self._belonging = (
             Ledger(folder.path),
-            set[str](),
+            defaultdict[int, set[str]](set),
             defaultdict[str | None, set[str]](set),
         )
 
     def put(self, picture: str, people: Iterable[str | None]) -> None:
         """Into the album of each of these people, where None is someone unknown."""
-        self._read.add(os.path.abspath(picture))
+        self._read[os.path.getsize(picture)].add(os.path.abspath(picture))
         for person in dict.fromkeys(people):
             self._belonging[person].add(self.put_in(picture, _folder_name(person) if person else "_unknown"))
 
@@ -49,12 +49,7 @@ class Sorter:
         """`sync` takes out what facerec put in for these pictures and no longer belongs, if nothing would be lost."""
         belonging, removed = {os.path.normpath(path) for paths in self._belonging.values() for path in paths}, 0
         for target, original in self._ledger.entries() if sync else ():
-            there = original in self._read and target not in belonging and os.path.isfile(target)
-            if (
-                there
-                and os.path.realpath(original) != os.path.abspath(target)
-                and filecmp.cmp(target, original, shallow=False)
-            ):
+            if target not in belonging and self._is_spare(target, original):
                 os.remove(target)
                 self._ledger.note(target, None)
                 removed += 1
@@ -66,10 +61,20 @@ class Sorter:
         taken = f" Took out {count(removed, 'picture')}." if sync else ""
         log.info("Sorted into %s: %s.%s", self._folder.path, ", ".join(counts) or "no faces", taken)
 
+    def _is_spare(self, target: str, original: str) -> bool:
+        """Whether a picture of this run, outside the albums, has the same content. Its original may have moved."""
+        if not os.path.isfile(target):
+            return False
+        sources = self._read[os.path.getsize(target)]
+        sources = sources & {original} if os.path.exists(original) else sources
+        albums = os.path.join(os.path.realpath(self._folder.path), "")
+        outside = (each for each in sources if not os.path.realpath(each).startswith(albums))
+        return any(filecmp.cmp(target, each, shallow=False) for each in outside)
+
     def put_in(self, picture: str, album_name: str) -> str:
         """The picture's place in the album. It is not put there again, but a copy replaces a link."""
         album = os.path.join(self._folder.path, album_name)
-        size = os.path.getsize(picture)
+        size, source = os.path.getsize(picture), os.path.realpath(picture)  # the picture may be the link to replace
         unread, read = self._files_of(album)[size], self._digests[album, size]
         while unread:
             read[_digest(unread[-1])] = unread[-1]
@@ -85,8 +90,10 @@ class Sorter:
                     os.remove(target)
                 with locked(target):
                     if not os.path.lexists(target):  # another process may have taken the name
-                        self._create(picture, target)
-                        self._ledger.note(target, picture)
+                        self._create(source, target)
+                        self._ledger.note(
+                            target, picture if os.path.abspath(picture) != os.path.abspath(target) else source
+                        )
                         unread.append(target)
                         return target
         raise AssertionError("the names never run out")
@@ -109,8 +116,9 @@ class Sorter:
         return chain(names, numbered(*os.path.splitext(names[0])))
 
     def _create(self, picture: str, target: str) -> None:
-        if self._link:
-            os.symlink(os.path.abspath(picture), target)
+        # A link to another album's copy would break when that is taken out.
+        if self._link and not picture.startswith(os.path.join(os.path.realpath(self._folder.path), "")):
+            os.symlink(picture, target)
             return
         with open(picture, "rb") as original, replacing(target, Audience.of([picture])) as copy:
             shutil.copyfileobj(original, copy)

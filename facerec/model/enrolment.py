@@ -51,6 +51,7 @@ class Enrolment:
         self._places: list[int] = []
         self._faces, self._features = np.empty(0), np.empty(0)
         self._crowded: list[Crowded] = []
+        self._unfound: list[tuple[Picture, str, Box, FaceExtractor]] = []
         self._rows: dict[int, int] = {}  # of the faces taken here, by the hash of their pixels
         self._disputed: set[int] = set()  # rows whose picture has turned up under another name too
         self._owners: dict[int, str] = {}  # by the hash of a face's pixels
@@ -63,26 +64,24 @@ class Enrolment:
 
     def read(self, extractor: FaceExtractor, workers: Workers) -> None:
         pictures = (picture for batch in extractor.extract(self._labelled.pictures, workers) for picture in batch)
-        unfound = []
         for picture, label in zip(pictures, self._labelled.labels, strict=True):
             box = self._labelled.boxes.get(picture.index)
             if picture.error or not (picture.faces or box):
                 self._skip(picture.error or f"{picture.name} shows no face that could be found")
             elif box:
                 if (index := by_box(picture, box)) is None:
-                    unfound.append((self._labelled.pictures[picture.index], label, box))
+                    self._unfound.append((self._labelled.pictures[picture.index], label, box, extractor))
                 else:
                     self._take(picture, index, label, picked=False)
             elif len(picture.faces) > 1:
                 self._crowded.append(Crowded(picture, label, {}))
             else:
                 self._take(picture, 0, label)
-        self._take_boxes(unfound, extractor)
 
-    def _take_boxes(self, unfound: list[tuple[Picture, str, Box]], extractor: FaceExtractor) -> None:
+    def _take_boxes(self) -> None:
         """A box in which no face is found, such as a profile's, is better than nothing for someone with no other."""
         present = self._known.union(self._labels)
-        for picture, label, (x, y, width, height) in unfound:
+        for picture, label, (x, y, width, height), extractor in self._unfound:
             side, centre = math.sqrt(width * height) * 0.85, complex(x + width / 2, y + height * 0.55)
             record = (
                 extractor.at(picture, Face.from_landmarks(centre + side * UNIT_LANDMARKS, 0))
@@ -126,6 +125,7 @@ class Enrolment:
         self._pick([by_size(photo) for photo in self._crowded])
         for photo in self._crowded:
             self._skip(why_not(photo))
+        self._take_boxes()
         report, enrolled = self.report, self.enrolled
         report.used = [report.used[row] for row in self._kept()]
         present = self._known.union(enrolled.names)

@@ -113,3 +113,28 @@ def test_sync_takes_out_only_its_own_unchanged_copies_of_photos_that_are_there(c
     said = cli.ok("classify", own_model, library, "--sort-into", "albums", "--sync").err
     assert (sorted(os.listdir("albums/s5")), os.path.exists("albums/s22")) == (["a.png", "ab.png", "mine.png"], False)
     assert "Ann 2, Cy 2, s11 3, unknown 3. Took out 3 pictures" in said
+
+
+def test_sync_never_removes_the_only_copy(cli, own_model):
+    os.mkdir("drive")
+    os.symlink("drive", "albums")
+    shutil.copy(FACE, "a.pgm")
+    cli.ok("classify", own_model, "a.pgm", "--sort-into", "albums")
+    os.remove("a.pgm")
+    os.symlink("albums/s11/a.pgm", "a.pgm")  # as a tool that removes duplicates leaves it
+    cli.ok("rename", own_model, "s11", "Ann")
+    cli.ok("classify", own_model, "a.pgm", "--sort-into", "albums", "--link", "--sync")
+    assert Path("a.pgm").read_bytes() == Path("albums/Ann/a.pgm").read_bytes() == FACE.read_bytes()
+
+
+def test_albums_may_be_sorted_again_and_originals_moved(cli, own_model):
+    shutil.copy(FACE, "a.pgm")
+    cli.ok("classify", own_model, "a.pgm", "--sort-into", "albums", "--link")
+    cli.ok("classify", own_model, "albums/s11", "--sort-into", "albums")
+    os.rename("a.pgm", "b.pgm")
+    cli.ok("rename", own_model, "s11", "Ann")
+    cli.ok("classify", own_model, "albums/s11", "--sort-into", "albums", "--link")
+    cli.ok("classify", own_model, "b.pgm", "--sort-into", "albums", "--link", "--sync")
+    assert [(path.parent.name, path.read_bytes()) for path in Path("albums").glob("*/*")] == [
+        ("Ann", FACE.read_bytes())
+    ]

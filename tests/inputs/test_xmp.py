@@ -116,3 +116,18 @@ def test_a_sidecar_that_is_not_usable_is_left_alone(cli, model, text):
     Path("photo.jpg.xmp").write_text(text)
     cli("classify", model, "photo.jpg", "second.jpg", "--xmp").refused("photo.jpg.xmp")
     assert (Path("photo.jpg.xmp").read_text(), Path("second.jpg.xmp").exists()) == (text, True)
+
+
+@needs_exiftool
+@pytest.mark.parametrize("where", ["photo.jpg", "photo.xmp"])
+def test_a_guess_does_not_hide_a_name_that_is_set_later_nor_open_a_private_one(cli, model, where):
+    x, y = photo()
+    cli.ok("classify", model, "photo.jpg", "--xmp")
+    exiftool(mwg("Ann", x, y, (400, 260)), where)
+    Path(where).chmod(0o600)
+    assert facerec.train("photo.jpg", xmp=True).model.names == ["Ann"]
+    cli.ok("classify", model, "photo.jpg", "--xmp")
+    assert [each["Name"] for each in tags("photo.jpg.xmp")["RegionInfo"]["RegionList"]] == ["Ann"]
+    assert Path("photo.jpg.xmp").stat().st_mode & 0o077 == 0
+    Path("photo.jpg.xmp").write_text(Path("photo.jpg.xmp").read_text().replace('stArea:w="', 'stArea:w="-'))
+    assert facerec.train("photo.jpg", xmp=True).model.names == ["Ann"]

@@ -74,8 +74,8 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         {"about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values())), **weights},
     )
 
-    pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 8))), strict=True))
-    chosen, named = finishing.truly_made_up(targets, everyone), judged.rows(data.named(judged))
+    pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 24))), strict=True))
+    chosen, named = finishing.reference_rows(targets, everyone), judged.rows(data.named(judged))
     embeddings = {
         "learned": [unit_rows(fitting.embedded(rounded, each)) for each in (pixels[chosen], named.pixels)],
         "sface": [targets[chosen], named.targets],

@@ -1,8 +1,8 @@
 """Reading a photo's named faces, from its sidecar or from itself."""
 
-import math
 import os
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from facerec.arrays import Size
@@ -43,6 +43,8 @@ class Tags(NamedTuple):
     document: Node
     size: Size  # of the upright picture
     orientation: int
+    sidecars: list[str]  # that were read
+    elsewhere: Sequence[Region] = ()  # named by people in a place that `document` hides
 
 
 def sidecar_of(photo: str) -> str:
@@ -51,7 +53,7 @@ def sidecar_of(photo: str) -> str:
 
 
 def read_tags(photo: str) -> Tags:
-    """From `photo.jpg.xmp`, or else `photo.xmp`, or else the photo. A sidecar with no faces hides none."""
+    """From `photo.jpg.xmp`, or else `photo.xmp`, or else the photo."""
     with as_picture_error(photo), binary_file(photo) as file:
         image = open_image(file, os.path.splitext(photo)[1].lower())
         orientation, size = orientation_of(image), image.size
@@ -59,19 +61,22 @@ def read_tags(photo: str) -> Tags:
         if image.format not in ("TIFF", "HEIF") and TURNS.get(orientation) in SIDEWAYS:  # those two arrive turned
             size = size[1], size[0]
     stem = os.path.splitext(photo)[0]
-    sidecar = next(filter(os.path.isfile, [sidecar_of(photo), f"{stem}.xmp", f"{stem}.XMP"]), None)
-    if sidecar is None:
-        return Tags(parse(embedded, f"the metadata of {photo}"), size, orientation)
-    with as_picture_error(sidecar), open(sidecar, "rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    tags = Tags(parse(data, sidecar), size, orientation)
-    if not _has_regions(tags.document):
-        with suppress(PictureError):
-            own = parse(embedded, photo)
-            for kind in ((MWG, "Regions"), ("http://ns.microsoft.com/photo/1.2/", "RegionInfo")):
-                for regions in own.getElementsByTagNameNS(*kind):
-                    adopt(tags.document, regions)
+    sidecars = [path for path in (sidecar_of(photo), sidecar_of(stem)) if os.path.isfile(path)]
+    documents = list(map(_read_sidecar, sidecars))
+    with suppress(PictureError) if documents else nullcontext():
+        documents.append(parse(embedded, f"the metadata of {photo}"))
+    tags = Tags(documents[0], size, orientation, sidecars)
+    # Where people have named no one, facerec's guesses must not hide the names that they set elsewhere.
+    for document in documents[1:]:
+        if not named_by_people(tags):
+            tags = tags._replace(elsewhere=named_by_people(Tags(document, size, orientation, [])))
     return tags
+
+
+def _read_sidecar(path: str) -> Node:
+    with as_picture_error(path), open(path, "rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    return parse(data, path)
 
 
 def adopt(document: Node, prop: Node) -> Node:
@@ -86,13 +91,6 @@ def adopt(document: Node, prop: Node) -> Node:
                 description.setAttribute(name, value)
         node = node.parentNode
     return description.appendChild(document.importNode(prop, True))
-
-
-def _has_regions(document: Node) -> bool:
-    return bool(
-        document.getElementsByTagNameNS(MWG, "Regions")
-        or document.getElementsByTagNameNS(_MICROSOFT + "RegionInfo#", "Regions")
-    )
 
 
 def is_guess(item: Node) -> bool:
@@ -124,4 +122,5 @@ def named_by_people(tags: Tags) -> list[Region]:
             x, y, width, height = map(float, field(item, _MICROSOFT + "Region#", "Rectangle").split(","))
             if (name := tidy(field(item, _MICROSOFT + "Region#", "PersonDisplayName"))) not in theirs:
                 regions.append(Region(name, complex(x + width / 2, y + height / 2), width, height))
-    return [each for each in regions if each.name and math.isfinite(abs(each.centre) + each.width + each.height)]
+    sound = [each for each in regions if each.name and abs(each.centre) < 2 and 0 < min(each[2:]) <= max(each[2:]) < 2]
+    return [*sound, *tags.elsewhere]

@@ -38,28 +38,31 @@ def write_sidecar(photo: str, faces: Iterable[tuple[str, tuple[float, ...] | Non
         before, theirs, (width, height) = tags.document.toxml(), named_by_people(tags), tags.size
         for item in filter(is_guess, list(items(tags.document, MWG, "RegionList"))):
             item.parentNode.removeChild(item)
+        for region in tags.elsewhere:
+            _insert(tags, region, guess=False)
         for name, box in faces:
             x, y, across, down = box or (0, 0, width, height)
             region = Region(
                 name, complex((x + across / 2) / width, (y + down / 2) / height), across / width, down / height
             )
             if not any(map(region.covers, theirs)):
-                _insert(tags, region)
+                _insert(tags, region, guess=True)
         # A document that is read back has its attributes in another order than one that was just built.
         after = parse(tags.document.toxml().encode(), photo).toxml()
         if after == before:
             return False
-        with replacing(sidecar_of(photo), audience) as file:
+        with replacing(sidecar_of(photo), audience & Audience.of(tags.sidecars)) as file:
             file.write(b"".join(node.toxml().encode() + b"\n" for node in tags.document.childNodes))
     return True
 
 
-def _insert(tags: Tags, region: Region) -> None:
+def _insert(tags: Tags, region: Region, guess: bool) -> None:
     orientation = stored_orientation(tags)
     name, centre, width, height = region.turned(_UNDOING.get(orientation, orientation))
     name = escape(_NOT_IN_XML.sub("\ufffd", name))
+    description = f"<mwg-rs:Description>{GUESS}{name}</mwg-rs:Description>" if guess else ""
     item = _built(f"""<rdf:li {_NAMESPACES} rdf:parseType="Resource">
- <mwg-rs:Name>{name}</mwg-rs:Name><mwg-rs:Type>Face</mwg-rs:Type><mwg-rs:Description>{GUESS}{name}</mwg-rs:Description>
+ <mwg-rs:Name>{name}</mwg-rs:Name><mwg-rs:Type>Face</mwg-rs:Type>{description}
  <mwg-rs:Area stArea:x="{centre.real:.5f}" stArea:y="{centre.imag:.5f}"
   stArea:w="{width:.5f}" stArea:h="{height:.5f}" stArea:unit="normalized"/>
 </rdf:li>""")
