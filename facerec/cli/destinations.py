@@ -1,6 +1,5 @@
 """Where the pictures that commands write go. None replaces an input, or a picture that was made from another."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, product, takewhile
@@ -112,6 +111,8 @@ def _stem(folder: str, picture: str) -> str:
 
 def _origin(folder: str, picture: str) -> str:
     """It stays the same if the pictures and the folder are moved together, and gives away no path."""
+    import hashlib
+
     source, output = (os.path.splitdrive(os.path.abspath(each))[1] for each in (picture, folder))
     return hashlib.sha256(os.fsencode(os.path.relpath(source, output))).hexdigest()[:16]
 

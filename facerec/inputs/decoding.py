@@ -36,7 +36,7 @@ class OpenPicture:
                 return
             self._file = opening.enter_context(binary_file(content))
             self._suffix = suffix_of(content) if isinstance(content, str) else ""
-            self._image = open_image(self._file, self._suffix)
+            self._image = opening.enter_context(open_image(self._file, self._suffix))
             self._stored, self.further_pages = self._image.size, further_pages(self._image)
             # Asking a PNG for its orientation decodes it, and its samples may have to be read in another way.
             self._turn = turn_of(open_image(self._file) if self._is_wide_png() else self._image)

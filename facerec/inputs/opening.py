@@ -73,7 +73,8 @@ def _with_pillow(file: BinaryIO, start: bytes) -> Image.Image:
 
         PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_METADATA)
     try:
-        image = Image.open(file)
+        image = Image.open(getattr(file, "name", file))  # a path lets Pillow import only the one decoder
+        image.filename = ""  # stops it mapping the file, which garbles a sideways TIFF
     except UnidentifiedImageError:
         if start[4:8] != b"ftyp":
             raise
@@ -82,6 +83,7 @@ def _with_pillow(file: BinaryIO, start: bytes) -> Image.Image:
         pillow_heif.register_heif_opener()
         image = Image.open(file)
     if image.format not in PILLOW_FORMATS:
+        image.close()
         raise UnidentifiedImageError
     return image
 
@@ -170,6 +172,7 @@ def is_picture(path: str) -> bool:
         return True
     try:
         with as_picture_error(path), binary_file(path) as file:
-            return bool(_with_pillow(file, file.read(12)))
+            _with_pillow(file, file.read(12)).close()
+            return True
     except PictureError as error:
         return str(error).endswith(_TOO_LARGE)

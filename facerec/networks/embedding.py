@@ -25,10 +25,24 @@ LAYERS = {
 }
 
 
+def packed(weights: Mapping[str, Array]) -> dict[str, Array]:
+    """As 16-bit whole numbers of a unit for each array, which numpy converts several times as fast as half floats.
+
+    The units follow the arrays, in their order.
+    """
+    units = {name: max(float(np.abs(values).max()), 1e-30) / 32767 for name, values in weights.items()}
+    whole = {name: np.rint(values / units[name]).astype(np.int16) for name, values in weights.items()}
+    return whole | {"units": np.array(list(units.values()), np.float32)}
+
+
+def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
+    return {name: stored[name] * unit for name, unit in zip(stored, stored["units"], strict=False)}
+
+
 @cache
 def shipped_weights() -> dict[str, Array]:
     with np.load(SHIPPED, allow_pickle=False) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files if name not in ("about", "digest")}
+        return unpacked(stored)
 
 
 @cache

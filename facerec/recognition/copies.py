@@ -6,7 +6,7 @@ from facerec.arrays import Array, blocks, rows_of
 from facerec.features.likeness import outlines, unexplained
 from facerec.recognition import neighbors
 
-CANDIDATES, ALIKE_OUTLINES = 8, 0.05
+CANDIDATES, ALIKE_OUTLINES = 8, 0.03
 # Copies leave under 0.005 unexplained, and two snapshots of one person seldom under 0.1.
 COPY = 0.02
 
@@ -21,8 +21,9 @@ def originals_of(thumbnails: Array, people: Array | None = None) -> Array:
             distances, nearest = neighbors.nearest(shapes[own], shapes[own], "cosine", CANDIDATES)
             first, second = np.nonzero(distances < ALIKE_OUTLINES)[0], nearest[distances < ALIKE_OUTLINES]
         pairs.append(own[np.stack([first, second])[:, first != second]])
-    # Comparing the pair in both orders makes the answer independent of the input's order.
-    first, second = np.concatenate(pairs, axis=1)
+    # Each pair is compared once, in an order that does not come from the input's.
+    both = np.concatenate(pairs, axis=1)
+    first, second = np.unique(np.where(shapes[both[0], 0] <= shapes[both[1], 0], both, both[::-1]), axis=1)
     originals = np.arange(len(shapes))
     for part in blocks(len(first), 256):
         copies = unexplained(thumbnails[first[part]], thumbnails[second[part]]) < COPY

@@ -47,7 +47,8 @@ def find_doubts(folds: list[Fold], distances: Array, thresholds: Array, referenc
     alike = trusted & (distances <= threshold_at(thresholds, min(0.01, FALSE_DOUBLES / len(distances))))
     asked = np.bincount(people[rows], minlength=people.max() + 1)
     votes = Counter(zip(people[rows[alike]].tolist(), people[nearest[alike]].tolist(), strict=True))
-    doubles = {(min(pair), max(pair)) for pair, count in votes.items() if 2 * count >= asked[pair[0]]}
+    least = 1 if embeds else 2  # to the other methods, one likeness is as often a lookalike
+    doubles = {(min(pair), max(pair)) for pair, count in votes.items() if count >= max(asked[pair[0]] / 2, least)}
     return Doubts(dict(sorted(suspects.items())), sorted(doubles))
 
 

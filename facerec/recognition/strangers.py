@@ -14,7 +14,7 @@ from facerec.recognition.space import Decomposition
 
 FOLDS, ENOUGH = 5, 1000  # faces, where each fold costs another LDA
 FEW = 400  # faces, with which more folds cost little
-MOST_EMBEDDED = 20_000  # faces that are asked where nothing need be learned again
+MOST_EMBEDDED = 20_000  # faces, for an embedding
 
 
 class Fold(NamedTuple):
@@ -31,9 +31,9 @@ class Fold(NamedTuple):
 def as_strangers(decomposition: Decomposition, index: Index, settings: Settings) -> Iterator[Fold]:
     people, order = index.people, decomposition.order()
     everyone = people[order[np.sort(np.unique(people[order], return_index=True)[1])]]
-    if settings.traits.reference and len(everyone) > 1:
-        rows = spread_over(order, MOST_EMBEDDED)
-        vectors = index.gallery[rows]
+    if settings.traits.shrinkage is None and len(everyone) > 1:  # nothing was learned from the labels
+        rows = spread_over(order, MOST_EMBEDDED if settings.traits.embeds else ENOUGH)
+        vectors = index.space.place(decomposition.projected[rows])
         distances, nearest = neighbors.nearest(vectors, index.gallery, settings.metric, 1, (people[rows], people))
         yield Fold(rows, vectors, nearest[:, 0], distances[:, 0], index, 1 - 1 / len(everyone))
     elif len(everyone) > 2:  # one person alone gives no space to learn

@@ -51,6 +51,6 @@ def tail_quantiles(distances: Array, rates: Array, trials: float) -> Array:
     fitted = np.linspace(trusted / 2, min(8 * trusted, 0.8), 30)
     line = np.polyfit(_z(fitted), np.interp(fitted, shares, logs), 1)
     z = _z(rates)
-    z = z * (1 + z**2 / (0.55 * (trials + 20) ** 0.75))
+    z = z * (1 + z**2 / min(0.55 * (trials + 20) ** 0.75, (trials + 20) ** 0.61))
     sampled = np.interp([math.erfc(-each / 2**0.5) / 2 for each in z], shares, logs)
     return np.asarray(np.exp(np.sort(np.where(z < _z(trusted), np.polyval(line, z), sampled))))

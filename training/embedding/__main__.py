@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from facerec.arrays import Array, blocks, digest, unit_rows
 from facerec.files import replacing
+from facerec.networks import embedding
 from facerec.networks.published import SFACE, locate
 from training.embedding import data, finishing, fitting, real, teacher
 from training.embedding.invented import Inventor
@@ -56,8 +57,8 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         return arrays["pixels"], arrays["targets"]
 
     weights = fitting.fit(learned_from, judged, lot, schedule, work / "checkpoint.pt", start)
-    weights = {name: values.astype(np.float16) for name, values in finishing.steadied(weights, learned_from).items()}
-    rounded = {name: values.astype(np.float32) for name, values in weights.items()}
+    weights = embedding.packed(finishing.steadied(weights, learned_from))
+    rounded = embedding.unpacked(weights)
     about = {
         "data": data.TERMS,
         "labels": f"model-labelled by SFace (Apache-2.0), SHA-256 {locate(SFACE).sha256}",
@@ -71,7 +72,7 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
     log.info("%s", about)
     _save(
         output / "networks/embedding.npz",
-        {"about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values())), **weights},
+        {**weights, "about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values()))},
     )
 
     pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 24))), strict=True))

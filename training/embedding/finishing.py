@@ -11,7 +11,7 @@ from training.embedding.real import Faces
 
 SHRINKAGE = 0.7  # of the scatter within people, toward the identity
 REFERENCE_FACES, OF_CLOSE_KINDS, KIND = 4096, 400, 20
-RECOGNISED = 0.96  # the share of one person's pairs of photos that a tightened curve still accepts at 1%
+RECOGNISED = 0.97  # the share of one person's pairs of photos that a tightened curve still accepts at 1%
 NO_REAL_PERSON = 0.55  # the teacher's cosine to any real face that a reference face must stay under
 
 

@@ -43,7 +43,7 @@ def fit(
     student, shares = Student(), data.shares(real)
     if start:
         with np.load(start) as stored:
-            student.adopt(stored, augment.plain(real.pixels[:512]))
+            student.adopt(embedding.unpacked(stored), augment.plain(real.pixels[:512]))
     descents, first = optimisers(student), 0
     rates = [descent.param_groups[0]["lr"] for descent in descents]
     if checkpoint.exists():

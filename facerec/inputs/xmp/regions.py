@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from facerec.arrays import Size
 from facerec.errors import PictureError
+from facerec.inputs.formats import suffix_of
 from facerec.inputs.names import tidy
 from facerec.inputs.opening import SIDEWAYS, TURNS, as_picture_error, binary_file, open_image, orientation_of
 from facerec.inputs.xmp.packet import MAX_BYTES, RDF, Node, children, field, items, parse, struct
@@ -54,8 +55,7 @@ def sidecar_of(photo: str) -> str:
 
 def read_tags(photo: str) -> Tags:
     """From `photo.jpg.xmp`, or else `photo.xmp`, or else the photo."""
-    with as_picture_error(photo), binary_file(photo) as file:
-        image = open_image(file, os.path.splitext(photo)[1].lower())
+    with as_picture_error(photo), binary_file(photo) as file, open_image(file, suffix_of(photo)) as image:
         orientation, size = orientation_of(image), image.size
         embedded = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp", "").encode()
         if image.format not in ("TIFF", "HEIF") and TURNS.get(orientation) in SIDEWAYS:  # those two arrive turned
