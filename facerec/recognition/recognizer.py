@@ -108,7 +108,8 @@ class Recognizer(HasLazyFields):
             thresholds = np.full(len(vectors), bar.distance)
         else:
             rate, crowding = bar.rate or self.settings.false_accept, reference.crowding(vectors)
-            crowding += reference.crowding(index.gallery[votes.rows])
+            # Faces that are far from the whole reference may be of a kind it lacks, so that loosens nothing.
+            crowding = np.maximum(crowding + reference.crowding(index.gallery[votes.rows]), 0)
             thresholds = reference.moved(np.full(len(vectors), self.threshold(rate)), -crowding)
             if pictures is not None and rate < 1:
                 # Mirrors and collages exist, but a second face with one name is most often a mistake.
