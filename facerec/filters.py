@@ -9,8 +9,7 @@ from facerec.arrays import Array
 
 def filtered(stack: Array, down: Array, across: Array) -> Array:
     """`down @ picture @ across.T` for each picture in (..., height, width)."""
-    narrowed = stack.reshape(-1, stack.shape[-1]) @ across.T
-    result: Array = down @ narrowed.reshape(*stack.shape[:-1], -1)
+    result: Array = down @ (stack @ across.T)
     return result
 
 

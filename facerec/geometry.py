@@ -13,11 +13,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from PIL import Image
 
-from facerec.arrays import Array, Size
+from facerec.arrays import Array, Size, blocks
 
 # Eyes, nose and mouth corners of the unit face, left to right as the picture shows them.
 UNIT_LANDMARKS = np.array([-0.2 - 0.19j, 0.2 - 0.19j, 0.04j, -0.166 + 0.27j, 0.166 + 0.27j])
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+AT_ONCE = 16_000  # values that are sampled together, and stay in the cache
 
 
 class Face(NamedTuple):
@@ -65,14 +66,11 @@ def _clipped_span(middle: float, length: float, limit: int) -> tuple[int, int]:
 
 
 def fit_similarity(source: Array, target: Array) -> tuple[complex, complex]:
-    """The pose that takes `source` points nearest to `target` points, by SVD (Umeyama, 1991). It never mirrors."""
-    source_mean, target_mean = source.mean(), target.mean()
-    a, b = source - source_mean, target - target_mean
-    u, s, vt = np.linalg.svd(np.array([b.real, b.imag]) @ np.array([a.real, a.imag]).T)
-    signs = np.array([1.0, np.sign(np.linalg.det(u @ vt))])
-    rotation = (u * signs) @ vt
-    axis = complex(rotation[0, 0], rotation[1, 0]) * float(s @ signs) / float(np.vdot(a, a).real)
-    return complex(target_mean - axis * source_mean), axis
+    """The pose that takes `source` points nearest to `target` points, by least squares. It never mirrors."""
+    source_mean, target_mean = complex(source.sum()) / len(source), complex(target.sum()) / len(target)
+    centred = source - source_mean
+    axis = complex(np.vdot(centred, target)) / float(np.vdot(centred, centred).real)
+    return target_mean - axis * source_mean, axis
 
 
 def face_pose(landmarks: Array) -> tuple[complex, complex]:
@@ -84,7 +82,7 @@ def face_pose(landmarks: Array) -> tuple[complex, complex]:
 
 def sideways(landmarks: Array) -> Array:
     """How far the nose is to the right of the eyes and mouth, for landmarks (..., 5) on the unit face."""
-    return np.asarray(landmarks[..., 2].real - landmarks[..., [0, 1, 3, 4]].real.mean(axis=-1))
+    return np.asarray(landmarks[..., 2].real - landmarks[..., [0, 1, 3, 4]].real.sum(axis=-1) / 4)
 
 
 def overlap_groups(centres: Array, sides: Array, scores: Array, reach: float, ratio: float = np.inf) -> list[Array]:
@@ -121,33 +119,32 @@ class Sampler:
     """Cuts turned and scaled patches from one picture. Past the picture's edge, the edge repeats, or it is `black`."""
 
     def __init__(self, image: Image.Image, black: bool = False) -> None:
-        self._octaves, self._black = [image], black
+        self.size, self._octaves, self._black = image.size, [image], black
         self._planes: dict[int, Array] = {}
 
     def patches(self, poses: Array, size: Size) -> Array:
         """Poses (n, 2), each taking a patch of width 1 about 0 into the picture -> float32 (n, height, width[, 3])."""
-        (width, height), grid = size, patch_grid(size)
-        # Reading from the octave whose pixels are about the patch's own avoids both aliasing and blur.
-        octaves = np.maximum(np.log2(np.maximum(np.abs(poses[:, 1]), 1e-9) / width) + 0.4, 0).astype(int)
-        bands = len(self._octaves[0].getbands())
-        patches = np.empty((len(poses), height, width, bands), np.float32)
-        for octave in set(octaves.tolist()):
-            chosen = np.flatnonzero(octaves == octave)
-            points = _posed(poses[chosen] / 2**octave, grid)
-            values = _bilinear(self._octave(octave), points)
-            if self._black:
-                x, y, (across, down) = points.real, points.imag, self._octaves[octave].size
-                values *= (x > 0) & (x < across) & (y > 0) & (y < down)
-            patches[chosen] = np.moveaxis(values, 0, -1)
-        return patches[..., 0] if bands == 1 else patches
+        return patches_of([self] * len(poses), poses, size, self._black)
 
-    def _octave(self, number: int) -> Array:
+    def planes(self, number: int) -> Array:
+        """(bands, height, width): the picture, halved so many times."""
         while len(self._octaves) <= number:
             self._octaves.append(self._octaves[-1].reduce(2))
         if number not in self._planes:
-            pixels = np.atleast_3d(np.asarray(self._octaves[number]))
-            self._planes[number] = np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
+            pixels = np.asarray(self._octaves[number])
+            self._planes[number] = pixels[None] if pixels.ndim == 2 else np.ascontiguousarray(pixels.transpose(2, 0, 1))
         return self._planes[number]
+
+
+def patches_of(pictures: list[Sampler], poses: Array, size: Size, black: bool = False) -> Array:
+    """A patch for each pose, from its own picture."""
+    if not pictures:
+        return np.empty((0, *size[::-1]), np.float32)
+    # Reading from the octave whose pixels are about the patch's own avoids both aliasing and blur.
+    octaves = np.maximum(np.log2(np.maximum(np.abs(poses[:, 1]), 1e-9) / size[0]) + 0.4, 0).astype(int)
+    sources = list(map(Sampler.planes, pictures, octaves.tolist()))
+    values = _bilinear(sources, poses / 2.0 ** octaves[:, None], patch_grid(size), black)
+    return values[:, 0] if values.shape[1] == 1 else np.ascontiguousarray(values.transpose(0, 2, 3, 1))
 
 
 @cache
@@ -161,30 +158,36 @@ def patch_grid(size: Size) -> Array:
 def sampled(stack: Array, poses: Array, grid: Array) -> Array:
     """From each grey picture (n, height, width), the values at the grid's points under its own pose. They must be
     smooth enough for that grid."""
-    starts = np.arange(len(stack))[:, None, None] * stack[0].size
-    return np.asarray(_bilinear(stack[None], _posed(poses, grid), starts)[0])
+    return _bilinear(list(stack[:, None]), poses, grid)[:, 0]
 
 
-def _posed(poses: Array, grid: Array) -> Array:
-    single = poses.astype(np.complex64)[:, :, None, None]
-    return np.asarray(single[:, 0] + single[:, 1] * grid)
-
-
-def _bilinear(planes: Array, points: Array, starts: Array | int = 0) -> Array:
-    height, width = planes.shape[-2:]
-    x, y = np.clip(points.real - 0.5, 0, width - 1), np.clip(points.imag - 0.5, 0, height - 1)
-    column, row = np.floor(x), np.floor(y)
-    x -= column
-    y -= row
-    index = row.astype(np.intp) * width + column.astype(np.intp) + starts
-    flat = planes.reshape(len(planes), -1)
-    # A neighbour that is past the edge has weight 0, so whatever "clip" reads there is harmless.
-    a, b, c, d = (
-        flat.take(index + step, axis=1, mode="clip").astype(np.float32, copy=False) for step in (0, 1, width, width + 1)
-    )
-    a += (b - a) * x
-    c += (d - c) * x
-    values: Array = a + (c - a) * y
+def _bilinear(sources: list[Array], poses: Array, grid: Array, black: bool = False) -> Array:
+    """Planes (bands, height, width) for each pose -> (poses, bands, rows, columns)."""
+    values = np.empty((len(poses), len(sources[0]), *grid.shape), np.float32)
+    for some in blocks(len(poses), AT_ONCE // values[0].size):
+        heights, widths = np.array([source.shape[1:] for source in sources[some]]).T[..., None, None]
+        points = poses[some, 1, None, None].astype(np.complex64) * grid
+        points += (poses[some, 0, None, None] - (0.5 + 0.5j)).astype(np.complex64)
+        right, bottom = np.float32(widths - 1), np.float32(heights - 1)
+        x, y = np.minimum(points.real, right), np.minimum(points.imag, bottom)
+        column, row = np.floor(np.maximum(x, 0, out=x)), np.floor(np.maximum(y, 0, out=y))
+        x -= column
+        y -= row
+        index = row.astype(np.intp)
+        index *= widths
+        index += column.astype(np.intp)
+        corners = np.empty((4, *values[some].shape), sources[0].dtype)
+        for number, source in enumerate(sources[some]):
+            for corner, step in enumerate((0, 1, source.shape[2], source.shape[2] + 1)):
+                # A neighbour that is past the edge has weight 0, so whatever "clip" reads there is harmless.
+                source.reshape(len(source), -1).take(index[number] + step, 1, corners[corner, number], "clip")
+        a, b, c, d = corners.astype(np.float32, copy=False)
+        a += (b - a) * x[:, None]
+        c += (d - c) * x[:, None]
+        values[some] = a + (c - a) * y[:, None]
+        if black:
+            x, y = points.real, points.imag
+            values[some] *= ((x > -0.5) & (x < right + 0.5) & (y > -0.5) & (y < bottom + 0.5))[:, None]
     return values
 
 

@@ -55,6 +55,12 @@ class Detector(Protocol):
     def responses(self, image: Image.Image) -> Iterator[Response]: ...
 
 
+def found_in_each(detector: Detector, images: list[Image.Image]) -> list[list[Face]]:
+    """What `find` gives for each. A detector that is quicker at several small pictures at once has `find_in_each`."""
+    together = getattr(detector, "find_in_each", None)
+    return list(together(images)) if together else [detector.find(image, False) for image in images]
+
+
 def pyramid(image: Image.Image, step: float, least: float) -> Iterator[tuple[Image.Image, float]]:
     """Ever smaller copies, each with its pixel's size in the picture, while the shorter side is at least `least`."""
     levels, pixel = [image], 1.0
@@ -70,6 +76,8 @@ def pyramid(image: Image.Image, step: float, least: float) -> Iterator[tuple[Ima
 
 def without_overlaps(faces: list[Face], reach: float = 0.5) -> list[Face]:
     """The best of each set of overlapping faces."""
+    if len(faces) < 2:
+        return faces
     centres, sides = np.array([face.centre for face in faces]), np.array([face.side for face in faces])
     groups = overlap_groups(centres, sides, np.array([face.score for face in faces]), reach)
     return [faces[group[0]] for group in groups]

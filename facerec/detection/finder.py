@@ -9,12 +9,13 @@ from typing import NamedTuple
 from PIL import Image
 
 from facerec.arrays import Size
-from facerec.detection.base import Detector, Response, without_overlaps
+from facerec.detection.base import Detector, Response, found_in_each, without_overlaps
 from facerec.errors import FacerecError, PictureError
 from facerec.geometry import Face
 from facerec.inputs.decoding import OpenPicture
 
 USUAL_PIXELS = 1_800_000  # of the copy that is searched whole
+SMALL = 200_000  # pixels, up to which pictures are searched several at once
 MAX_PIXELS = 64_000_000  # that are searched in all
 LEAST_MIN_SIZE = 8
 EXPECTED = 40  # the side of the faces that are looked for in a picture of any size, unless --min-size says otherwise
@@ -58,9 +59,19 @@ class FaceFinder:
 
     def faces(self, picture: OpenPicture) -> list[Face]:
         """The faces from left to right, in the full-size picture's coordinates."""
+        return self._completed(picture, *self._search(_View(picture)))
+
+    def is_small(self, picture: OpenPicture) -> bool:
+        return not self.min_size and not self.any_angle and math.prod(picture.size) <= SMALL
+
+    def faces_in_small(self, pictures: list[OpenPicture]) -> list[list[Face]]:
+        """The same faces, sooner than one picture at a time."""
+        images = [picture.scaled(1) for picture in pictures]
+        return list(map(self._completed, pictures, found_in_each(self.detector, images), images))
+
+    def _completed(self, picture: OpenPicture, faces: list[Face], copy: Image.Image) -> list[Face]:
         from facerec.detection import scouting
 
-        faces, copy = self._search(_View(picture))
         best = max((face.score for face in faces), default=0)
         if self.scouts and not self.any_angle and best < SURE and (degrees := scouting.likely_turn(copy)):
             view = _View(picture, degrees)

@@ -10,7 +10,7 @@ from PIL import Image
 from facerec.arrays import digest, sigmoid
 from facerec.detection import search
 from facerec.detection.base import Response, without_overlaps
-from facerec.detection.verifying import OTHER_TURNS, USUAL_SCORE, verified
+from facerec.detection.verifying import OTHER_TURNS, USUAL_SCORE, Proposals, verified
 from facerec.detection.weights import SHIPPED, load_weights
 from facerec.geometry import Face, Sampler
 
@@ -35,29 +35,40 @@ class LearnedDetector(NamedTuple):
         return digest(*load_weights("learned", self.weights_file).values(), np.array(self.threshold))
 
     def find(self, image: Image.Image, turned: bool = False) -> list[Face]:
-        grey = image.convert("L")
-        sampler = Sampler(grey)
-        faces = self._found(grey, sampler, 1, turned)
-        if not turned and all(face.score < USUAL_SCORE for face in faces):
-            # A hard face may show better between two octaves. In a large picture only the coarse ones are tried.
-            pixel = 2**0.5 * (1 if grey.width * grey.height < SMALL else 2)
-            between = grey.resize(
-                (math.ceil(grey.width / pixel), math.ceil(grey.height / pixel)), Image.Resampling.BILINEAR
-            )
-            faces = without_overlaps(faces + self._found(between, sampler, grey.width / between.width, turned))
-        return faces
+        return self.find_in_each([image], turned)[0]
 
-    def _found(self, copy: Image.Image, sampler: Sampler, pixel: float, turned: bool) -> list[Face]:
-        weights = load_weights("learned", self.weights_file)
-        poses, logits = search.candidates(search.sightings(search.octaves(copy), weights), PROPOSED)
-        bars = BAR + OTHER_TURNS * turned - SEARCH_WEIGHT * logits
-        return verified(sampler, poses * pixel, bars, self.threshold, weights)
+    def find_in_each(self, images: list[Image.Image], turned: bool = False) -> list[list[Face]]:
+        greys = [image.convert("L") for image in images]
+        samplers = list(map(Sampler, greys))
+        found = self._found(samplers, samplers, turned)
+        hard = [number for number, faces in enumerate(found) if all(face.score < USUAL_SCORE for face in faces)]
+        if hard and not turned:
+            again = self._found([_between_octaves(greys[each]) for each in hard], [samplers[each] for each in hard])
+            for number, faces in zip(hard, again, strict=True):
+                found[number] = without_overlaps(found[number] + faces)
+        return found
+
+    def _found(self, copies: list[Sampler], pictures: list[Sampler], turned: bool = False) -> list[list[Face]]:
+        weights, proposed = load_weights("learned", self.weights_file), []
+        sightings = search.sightings(list(map(search.octaves, copies)), weights)
+        for copy, picture, seen in zip(copies, pictures, sightings, strict=True):
+            poses, logits = search.candidates(seen, PROPOSED)
+            bars = BAR + OTHER_TURNS * turned - SEARCH_WEIGHT * logits
+            proposed.append(Proposals(picture, poses * (picture.size[0] / copy.size[0]), bars))
+        return verified(proposed, self.threshold, weights)
 
     def responses(self, image: Image.Image) -> Iterator[Response]:
         step = search.CELL // 2
-        for level, pixel in search.octaves(image.convert("L")):
+        for octave, level in enumerate(search.octaves(Sampler(image.convert("L")))):
             centres, outputs = search.verdicts(level, load_weights("learned", self.weights_file))
-            values = np.zeros((level.height // step + 2, level.width // step + 2), np.float32)
+            values = np.zeros([side // step + 2 for side in level.shape], np.float32)
             places = (centres - search.QUARTERS[0]) / step
             values[places.imag.astype(int), places.real.astype(int)] = sigmoid(outputs[:, 0])
-            yield Response(values, search.QUARTERS[0] * pixel, step * pixel)
+            yield Response(values, search.QUARTERS[0] * 2**octave, step * 2**octave)
+
+
+def _between_octaves(grey: Image.Image) -> Sampler:
+    """A hard face may show better there. In a large picture only the coarse ones are tried."""
+    pixel = 2**0.5 * (1 if grey.width * grey.height < SMALL else 2)
+    size = math.ceil(grey.width / pixel), math.ceil(grey.height / pixel)
+    return Sampler(grey.resize(size, Image.Resampling.BILINEAR))

@@ -25,20 +25,25 @@ class Peak(NamedTuple):
     cost: float  # minus the log of its share of the response
 
 
-def peaks(logits: Array, places: Array) -> list[list[Peak]]:
-    """The strongest peaks of each part. Both arrays are (cells, parts): each cell's response, and where it points."""
-    shares = np.exp(logits - logits.max(axis=0))
-    shares /= shares.sum(axis=0)
-    parts = np.arange(shares.shape[1])
-    found: list[list[Peak]] = [[] for _ in parts]
+def peaks(logits: Array, places: Array) -> list[list[list[Peak]]]:
+    """The strongest peaks of each part of each face.
+
+    Both arrays are (faces, parts, cells): each cell's response, the best being 0, and where it points.
+    """
+    shares, least = np.exp(np.ascontiguousarray(logits)), math.exp(-MISSING)
+    shares /= shares.sum(axis=2, keepdims=True)
+    found: list[list[list[Peak]]] = [[[] for _ in face] for face in shares]
+    faces, parts = np.indices(shares.shape[:2]).reshape(2, -1)
+    shares, places = shares.reshape(len(faces), -1), places.reshape(len(faces), -1)
     for _ in range(PEAKS):
-        votes = shares * (np.abs(places - places[shares.argmax(axis=0), parts]) < PEAK_RADIUS)
-        for part, share, place in zip(found, votes.sum(axis=0), (votes * places).sum(axis=0), strict=True):
-            if share > math.exp(-MISSING):
-                part.append(Peak(complex(place / share), -math.log(share)))
+        votes = shares * (np.abs(places - places[np.arange(len(places)), shares.argmax(axis=1), None]) < PEAK_RADIUS)
+        totals, middles = votes.sum(axis=1).tolist(), (votes * places).sum(axis=1).tolist()
+        for face, part, share, place in zip(faces, parts, totals, middles, strict=True):
+            if share > least:
+                found[face][part].append(Peak(place / share, -math.log(share)))
         shares = shares - votes
-        if shares.sum(axis=0).max() < math.exp(-MISSING):
-            break
+        left = shares.sum(axis=1) > least
+        faces, parts, shares, places = faces[left], parts[left], shares[left], places[left]
     return found
 
 

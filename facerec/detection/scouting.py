@@ -20,15 +20,16 @@ MOST_SIGHTINGS, COARSE_PIXELS = 4000, 60_000
 def suspects(small: Image.Image, largest: float, fine: Image.Image) -> Array:
     """The centres, in the small copy, of what may be faces from a speck up to this side. The verifier has a look at
     each in the fine copy, since foliage and gravel are full of specks."""
-    weights, sampler, zoom = load_weights("learned"), Sampler(fine.convert("L")), fine.width / small.width
-    seen = search.sightings([(small.convert("L"), 1)], weights)
+    weights, zoom = load_weights("learned"), fine.width / small.width
+    (seen,) = search.sightings([[np.asarray(small.convert("L"))]], weights)
     logits = np.where(np.abs(seen.poses[:, 1]) < largest, seen.logits.max(axis=1), -np.inf)
     best = np.argsort(-logits, kind="stable")[: min(np.count_nonzero(logits > SUSPECTED), MOST_SIGHTINGS)]
-    poses = merged(seen.poses[best], logits[best])[0] * zoom
+    if not len(best):
+        return np.empty(0, complex)
+    poses, sampler = merged(seen.poses[best], logits[best])[0] * zoom, Sampler(fine.convert("L"))
     for least in (HOPELESS, PLAUSIBLE):  # a speck's pose is rough, so the second look is the better
-        if len(poses):
-            verdicts = first_looks(sampler, poses, weights)
-            poses = corrected(poses, verdicts[:, 1:5])[verdicts[:, 0] > least]
+        verdicts = first_looks([sampler] * len(poses), poses, weights)
+        poses = corrected(poses, verdicts[:, 1:5])[verdicts[:, 0] > least]
     return np.asarray(poses[:, 0] / zoom)
 
 
@@ -39,7 +40,8 @@ def likely_turn(image: Image.Image) -> int:
     small = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=1.5).convert("L")
 
     def best(degrees: int) -> float:
-        seen = search.sightings(search.octaves(small.rotate(degrees, expand=True)), load_weights("learned"))
+        levels = search.octaves(Sampler(small.rotate(degrees, expand=True)))
+        (seen,) = search.sightings([levels], load_weights("learned"))
         return float(seen.logits[:, 0].max(initial=LIKELY))
 
     logit, degrees = max((best(degrees), degrees) for degrees in (90, 180, 270))

@@ -4,14 +4,15 @@ Its convolutions describe every cell of 16 pixels, and a gate discards nearly al
 rest, and say for each quarter of the cell whether a face is there, and its pose.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from facerec.arrays import Array, blocks
-from facerec.geometry import merged
+from facerec.geometry import Sampler, merged
 from facerec.networks.layers import Convolution, convolve, dense
 
 BLOCK, CELL = 4, 16  # pixels
@@ -33,6 +34,11 @@ class Sightings(NamedTuple):
     logits: Array  # (n, 2): of a face, and of a speck
 
 
+class _Gated(NamedTuple):
+    cells: Array  # of one level, that pass the gate: column + i row
+    near: Array  # the features of each and of its eight neighbours
+
+
 def prepared(grey: Array) -> Array:
     """Bytes (n, height, width), in whole cells -> (n, rows, columns, the pixels of a block)."""
     count, height, width = grey.shape
@@ -43,57 +49,75 @@ def prepared(grey: Array) -> Array:
     return values
 
 
-def octaves(image: Image.Image) -> Iterator[tuple[Image.Image, int]]:
-    """The picture halved again and again, each with its pixel's size, until a face that fills it has been in reach."""
-    pixel = 1
-    yield image, pixel
-    while min(image.size) > 0.75 * LARGEST:
-        image, pixel = image.reduce(2), pixel * 2
-        yield image, pixel
+def octaves(grey: Sampler) -> list[Array]:
+    """The picture halved again and again, until a face that fills it has been in reach."""
+    levels = [grey.planes(0)[0]]
+    while min(levels[-1].shape) > 0.75 * LARGEST:
+        levels.append(grey.planes(len(levels))[0])
+    return levels
 
 
-def verdicts(image: Image.Image, weights: Mapping[str, Array]) -> tuple[Array, Array]:
+def verdicts(level: Array, weights: Mapping[str, Array]) -> tuple[Array, Array]:
     """The centres of the quarters that pass the gate, and their outputs (n, OUTPUTS)."""
-    rows, columns = -(-image.height // CELL), -(-image.width // CELL)
-    grey = np.full((rows * CELL, columns * CELL), 121, np.uint8)
-    grey[: image.height, : image.width] = np.asarray(image)
-    features = np.zeros((rows + 2, columns + 2, len(weights["gate"])), np.float32)
+    return _judged(_gated([level], weights), weights)
+
+
+def sightings(pictures: list[list[Array]], weights: Mapping[str, Array]) -> list[Sightings]:
+    """Every quarter that passes the gate, in any of a picture's octaves. Only the first octave has specks."""
+    gated, seen = iter(_gated([level for levels in pictures for level in levels], weights)), []
+    for levels in pictures:
+        own = list(islice(gated, len(levels)))
+        centres, outputs = _judged(own, weights)
+        pixels = np.repeat(2 ** np.arange(len(own)), [len(QUARTERS) * len(cells) for cells, _ in own])
+        shift, turn = outputs[:, 2:].clip(-1.5, 1.5).astype(np.float64).view(np.complex128).T
+        outputs[pixels > 1, 1] = -np.inf
+        poses = np.stack([centres + USUAL * shift, USUAL * np.exp(turn)], axis=1)
+        seen.append(Sightings(poses * pixels[:, None], outputs[:, :2]))
+    return seen
+
+
+def _judged(gated: list[_Gated], weights: Mapping[str, Array]) -> tuple[Array, Array]:
+    cells, values = map(np.concatenate, zip(*gated, strict=True))
+    for layer in ("search5", "search6"):
+        values = np.maximum(dense(values, layer, weights), 0)
+    return (cells[:, None] * CELL + QUARTERS).ravel(), dense(values, "search7", weights).reshape(-1, OUTPUTS)
+
+
+def _gated(levels: list[Array], weights: Mapping[str, Array]) -> list[_Gated]:
+    """Small levels of one size go through the convolutions together, since each call costs more than their pixels."""
+    alike, gated, steps = defaultdict[tuple[int, int], list[int]](list), {}, np.arange(3)
+    for number, level in enumerate(levels):
+        alike[-(-level.shape[0] // CELL), -(-level.shape[1] // CELL)].append(number)
+    for (rows, columns), numbers in alike.items():
+        for some in (numbers[block] for block in blocks(len(numbers), TILE**2 // (rows * columns))):
+            padded = _described([levels[number] for number in some], rows, columns, weights)
+            gates = dense(padded.reshape(len(some), -1, padded.shape[3]), "gate", weights).reshape(padded.shape[:3])
+            owner, row, column = np.nonzero(gates[:, 1:-1, 1:-1] > weights["gate_threshold"])
+            near = padded[owner[:, None, None], row[:, None, None] + steps[:, None], column[:, None, None] + steps]
+            cells, near = column + 1j * row, near.reshape(len(row), 9 * padded.shape[3])
+            for number, own in zip(some, pairwise(owner.searchsorted(range(len(some) + 1))), strict=True):
+                gated[number] = _Gated(cells[slice(*own)], near[slice(*own)])
+    return [gated[number] for number in range(len(levels))]
+
+
+def _described(levels: list[Array], rows: int, columns: int, weights: Mapping[str, Array]) -> Array:
+    """The features of each level's cells, within a border of one empty cell."""
+    grey = np.full((len(levels), rows * CELL, columns * CELL), 121, np.uint8)
+    for canvas, level in zip(grey, levels, strict=True):
+        canvas[: level.shape[0], : level.shape[1]] = level
+    padded = np.zeros((len(levels), rows + 2, columns + 2, len(weights["gate"])), np.float32)
     for down in _parts(rows):
         for across in _parts(columns):
             top, left = max(down.start - 2, 0), max(across.start - 2, 0)
-            part = grey[top * CELL : (down.stop + 1) * CELL, left * CELL : (across.stop + 1) * CELL]
-            described = convolve(prepared(part[None]), LAYERS, weights)[0]
-            features[1:, 1:][down, across] = described[down.start - top : down.stop - top][
-                :, across.start - left : across.stop - left
+            part = grey[:, top * CELL : (down.stop + 1) * CELL, left * CELL : (across.stop + 1) * CELL]
+            padded[:, 1:, 1:][:, down, across] = convolve(prepared(part), LAYERS, weights)[
+                :, down.start - top : down.stop - top, across.start - left : across.stop - left
             ]
-    row, column = np.nonzero(dense(features[1:-1, 1:-1], "gate", weights)[..., 0] > weights["gate_threshold"])
-    values = around(features, row, column)
-    for layer in ("search5", "search6"):
-        values = np.maximum(dense(values, layer, weights), 0)
-    centres = (column + 1j * row)[:, None] * CELL + QUARTERS
-    return centres.ravel(), dense(values, "search7", weights).reshape(-1, OUTPUTS)
+    return padded
 
 
 def _parts(cells: int) -> Iterator[slice]:
     return blocks(cells, -(-cells // -(-cells // TILE)))
-
-
-def around(padded: Array, rows: Array, columns: Array) -> Array:
-    """The features of these cells and of their eight neighbours, from a map with a border of one cell."""
-    steps = np.arange(3)
-    near: Array = padded[rows[:, None, None] + steps[:, None], columns[:, None, None] + steps]
-    return near.reshape(len(rows), 9 * padded.shape[2])
-
-
-def sightings(levels: Iterable[tuple[Image.Image, int]], weights: Mapping[str, Array]) -> Sightings:
-    """Every quarter that passes the gate, in any of these octaves. Only the first octave has specks."""
-    poses, logits = [], []
-    for level, pixel in levels:
-        centres, outputs = verdicts(level, weights)
-        shift, turn = np.clip(outputs[:, 2:], -1.5, 1.5).astype(np.float64).view(np.complex128).T
-        poses.append(np.stack([centres + USUAL * shift, USUAL * np.exp(turn)], axis=1) * pixel)
-        logits.append(outputs[:, :2] - np.array([0, 0 if pixel == 1 else np.inf], np.float32))
-    return Sightings(np.concatenate(poses), np.concatenate(logits))
 
 
 def candidates(seen: Sightings, least_logit: float) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from PIL import Image
 from facerec.arrays import digest, sigmoid
 from facerec.detection import scan
 from facerec.detection.base import Response
-from facerec.detection.verifying import OTHER_TURNS, USUAL_SCORE, verified
+from facerec.detection.verifying import OTHER_TURNS, USUAL_SCORE, Proposals, verified
 from facerec.detection.weights import SHIPPED, load_weights
 from facerec.geometry import Face, Sampler
 
@@ -32,7 +32,8 @@ class TemplateDetector(NamedTuple):
     def find(self, image: Image.Image, turned: bool = False) -> list[Face]:
         grey, weights = image.convert("L"), load_weights("template", self.weights_file)
         poses = scan.candidates(grey, weights)
-        return verified(Sampler(grey), poses, np.full(len(poses), BAR + OTHER_TURNS * turned), self.threshold, weights)
+        bars = np.full(len(poses), BAR + OTHER_TURNS * turned)
+        return verified([Proposals(Sampler(grey), poses, bars)], self.threshold, weights)[0]
 
     def responses(self, image: Image.Image) -> Iterator[Response]:
         weights = load_weights("template", self.weights_file)

@@ -1,6 +1,7 @@
 """The built-in detectors' second look: a small convolutional network on the pixels about one candidate."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
@@ -30,9 +31,9 @@ def trunk(patches: Array, weights: Mapping[str, Array]) -> Array:
 
 def verdicts(features: Array, weights: Mapping[str, Array]) -> Array:
     """For each patch: the logit of a face, a correction of four values, and the logit of a mask."""
-    flat = convolve(features, VERDICT, weights).reshape(len(features), -1)
+    flat = convolve(features, VERDICT, weights).reshape(len(features), 1, -1)
     hidden = np.maximum(dense(flat, "verdict3", weights), 0)
-    return dense(hidden, "verdict4", weights)
+    return dense(hidden, "verdict4", weights)[:, 0]
 
 
 def judged(patches: Array, weights: Mapping[str, Array]) -> Array:
@@ -41,10 +42,11 @@ def judged(patches: Array, weights: Mapping[str, Array]) -> Array:
 
 def part_responses(features: Array, weights: Mapping[str, Array]) -> Array:
     """Each part's template slid over the features: (n, GRID * GRID, 5 parts, (logit, offset x, offset y))."""
-    responses = dense(convolve(features, PARTS, weights), "parts2", weights)
+    responses = dense(convolve(features, PARTS, weights).reshape(len(features), GRID * GRID, -1), "parts2", weights)
     return responses.reshape(len(features), GRID * GRID, 5, 3)
 
 
+@cache
 def cell_centres() -> Array:
     """Where each cell of a response map lies on the unit face."""
     steps = ((np.arange(GRID) * (PATCH // GRID) + 0.5) / PATCH - 0.5) * CONTEXT

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 
+from facerec.arrays import blocks
 from facerec.detection.finder import FaceFinder
 from facerec.errors import PictureError
 from facerec.extraction.framing import Framing
 from facerec.extraction.records import FaceRecord, PictureRecord, faces_in, pixels_of
 from facerec.features.describer import Describer, in_grey
 from facerec.geometry import Face
+from facerec.inputs.decoding import OpenPicture
 from facerec.inputs.pictures import Picture
 from facerec.notices import count, listed, log
 from facerec.parallel.workers import BATCH, Pause, Workers, batched
@@ -80,14 +82,12 @@ class FaceExtractor:
     def batch(self, pictures: list[Picture], known: Face | None = None) -> list[PictureRecord]:
         traits = self.describer.traits if self.describer else None
         colour = self.colour or bool(traits and traits.colour) or self.finder.detector.colour
-        records = [self._record(picture, colour, known) for picture in pictures]
+        parts = (self._records(pictures[some], colour, known) for some in blocks(len(pictures), BATCH))
+        records = list(chain.from_iterable(parts))
         faces = faces_in(records) if self.framing else []
         if faces and self.describer and self.describer.traits.features:
-            # BLAS rounds a row by its place in a batch. A photo's faces go alone, so that they always come out alike.
-            photos = self.framing and self.framing.mode == "detect"
-            for some in [record.faces for record in records if record.faces] if photos else [faces]:
-                for face, features in zip(some, self.describer.describe(pixels_of(some)), strict=True):
-                    face.described = features
+            for face, features in zip(faces, self.describer.describe(pixels_of(faces)), strict=True):
+                face.described = features
         if faces and self.describer:
             for face, blank in zip(faces, self.describer.blank(pixels_of(faces)).tolist(), strict=True):
                 face.blank = blank
@@ -96,22 +96,34 @@ class FaceExtractor:
                 face.pixels = pixels
         return records
 
-    def _record(self, picture: Picture, colour: bool, known: Face | None) -> PictureRecord:
-        record = PictureRecord(picture.index, picture.path, picture.name, picture.time)
-        try:
-            with picture.open(colour) as opened:
-                record.size, record.further_pages = opened.size, opened.further_pages
-                if self.framing and known:
-                    record.faces = [FaceRecord(known, pixels=self.framing.aligned(opened, [known])[0])]
-                elif self.framing:
-                    record.faces = self.framing.cut(opened, self.finder)
-                else:
-                    record.faces = [FaceRecord(face) for face in self.finder.faces(opened)]
-        except PictureError as error:
-            record.error = str(error)
-        for face in record.faces:
-            face.picture = picture.index, picture.time
-        return record
+    def _records(self, pictures: list[Picture], colour: bool, known: Face | None) -> list[PictureRecord]:
+        records = [PictureRecord(picture.index, picture.path, picture.name, picture.time) for picture in pictures]
+        small: dict[PictureRecord, OpenPicture] = {}
+        for picture, record in zip(pictures, records, strict=True):
+            try:
+                with picture.open(colour) as opened:
+                    record.size, record.further_pages = opened.size, opened.further_pages
+                    if self.framing and known:
+                        record.faces = [FaceRecord(known, pixels=self.framing.aligned(opened, [known])[0])]
+                    elif self.framing and not self.framing.searches(opened.size):
+                        record.faces = self.framing.cut(opened, None)
+                    elif self.finder.is_small(opened):
+                        opened.at_least(1)  # from here on it needs no file, and cannot fail
+                        small[record] = opened
+                    else:
+                        record.faces = self._cut(opened, self.finder.faces(opened))
+            except PictureError as error:
+                record.error = str(error)
+        if small:
+            for record, faces in zip(small, self.finder.faces_in_small(list(small.values())), strict=True):
+                record.faces = self._cut(small[record], faces)
+        for record in records:
+            for face in record.faces:
+                face.picture = record.index, record.time
+        return records
+
+    def _cut(self, picture: OpenPicture, faces: list[Face]) -> list[FaceRecord]:
+        return self.framing.cut(picture, faces) if self.framing else list(map(FaceRecord, faces))
 
 
 def _regrouped(records: Iterator[PictureRecord], like: Iterator[list[Picture]]) -> Iterator[list[PictureRecord]]:

@@ -7,7 +7,6 @@ from numbers import Integral
 import numpy as np
 
 from facerec.arrays import Array, Size
-from facerec.detection.finder import FaceFinder
 from facerec.errors import FacerecError, check_choice
 from facerec.extraction.records import FaceRecord
 from facerec.features.base import Frame
@@ -43,18 +42,18 @@ class Framing:
     def frame(self) -> Frame:
         return Frame(self.size, self.landmarks)
 
-    def cut(self, picture: OpenPicture, finder: FaceFinder) -> list[FaceRecord]:
-        if self.mode == "detect" or (self.mode == "crops" and not self._is_a_crop(picture.size)):
-            faces = finder.faces(picture)
-            if self.mode == "detect" or not self._is_like_the_crops(picture.size, faces):
-                cut = zip(faces, self.aligned(picture, faces), strict=True)
-                return [FaceRecord(face, pixels=pixels) for face, pixels in cut]
+    def searches(self, size: Size) -> bool:
+        """Size alone tells a crop only if it is too small for a group: a camera gives close-ups and crowds one size."""
+        is_a_crop = size == self.crop_size and size[0] * size[1] <= SMALL
+        return self.mode == "detect" or (self.mode == "crops" and not is_a_crop)
+
+    def cut(self, picture: OpenPicture, faces: list[Face] | None) -> list[FaceRecord]:
+        """`faces` are those that were found, if the picture was searched."""
+        if faces is not None and (self.mode == "detect" or not self._is_like_the_crops(picture.size, faces)):
+            cut = zip(faces, self.aligned(picture, faces), strict=True)
+            return [FaceRecord(face, pixels=pixels) for face, pixels in cut]
         everything = Face(complex(*picture.size) / 2, *picture.size)
         return [FaceRecord(everything, whole=True, pixels=np.asarray(picture.fitted(self.size)))]
-
-    def _is_a_crop(self, size: Size) -> bool:
-        """Size alone says so only if it is too small for a group: a camera gives close-ups and crowds one size."""
-        return size == self.crop_size and size[0] * size[1] <= SMALL
 
     def aligned(self, picture: OpenPicture, faces: list[Face]) -> list[Array]:
         if not faces:

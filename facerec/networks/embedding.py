@@ -65,5 +65,5 @@ def prepared(views: Array) -> Array:
 def embed(views: Array, weights: Mapping[str, Array]) -> Array:
     """(n, OUTPUTS), from each view and its mirror image. A vector is shorter where less of the face can be made out."""
     channels = prepared(views)
-    features = convolve(np.concatenate([channels, channels[:, :, ::-1]]), LAYERS, weights).reshape(2, len(views), -1)
-    return dense((features[0] + features[1]) / 2, "output", weights)
+    features = convolve(np.concatenate([channels, channels[:, :, ::-1]]), LAYERS, weights).reshape(2, len(views), 1, -1)
+    return dense((features[0] + features[1]) / 2, "output", weights)[:, 0]

@@ -14,8 +14,8 @@ def rewritten(path: str) -> bytes:
     onnx = require("onnx", "deep")
     helper = onnx.helper
     model = onnx.load(path)
-    constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    nodes = _without_prelu(helper, _without_weight_nodes(model.graph.node, constants), constants)
+    nodes, constants = unpacked(model)
+    nodes = _without_prelu(helper, nodes, constants)
     used = {name for node in nodes for name in node.input}
     pixels = next(value.name for value in model.graph.input if value.name not in constants)
     graph = helper.make_graph(
@@ -28,10 +28,11 @@ def rewritten(path: str) -> bytes:
     return bytes(helper.make_model(graph, opset_imports=model.opset_import, ir_version=10).SerializeToString())
 
 
-def _without_weight_nodes(nodes: list[Any], constants: dict[str, Array]) -> list[Any]:
-    """Works out, into `constants`, the nodes that only unpack block-quantised weights."""
-    kept = []
-    for node in nodes:
+def unpacked(model: Any) -> tuple[list[Any], dict[str, Array]]:
+    """The nodes and their constants, with those worked out that only unpack block-quantised weights."""
+    to_array, kept = require("onnx", "deep").numpy_helper.to_array, []
+    constants = {tensor.name: to_array(tensor) for tensor in model.graph.initializer}
+    for node in model.graph.node:
         known = [constants[name] for name in node.input if name in constants]
         if node.op_type == "DequantizeLinear":
             block, axis, whole = _attribute(node, "block_size"), _attribute(node, "axis"), known[0]
@@ -41,7 +42,7 @@ def _without_weight_nodes(nodes: list[Any], constants: dict[str, Array]) -> list
             constants[node.output[0]] = known[0].reshape(known[1])
         else:
             kept.append(node)
-    return kept
+    return kept, constants
 
 
 def _without_prelu(helper: Any, nodes: list[Any], constants: dict[str, Array]) -> list[Any]:

@@ -1,10 +1,12 @@
-"""The convolutions that the shipped networks are made of, on numpy. Values are (n, rows, columns, channels)."""
+"""The convolutions that the shipped networks are made of, on numpy. Values are (n, rows, columns, channels).
+
+BLAS rounds a row by its place in a matrix. So each of the n has a product of its own, and comes out alike in any batch.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from facerec.arrays import Array
 
@@ -26,17 +28,15 @@ def convolve(values: Array, layers: Mapping[str, Convolution], weights: Mapping[
         padded[:, pad : pad + rows, pad : pad + columns] = values
         each, down, across, channel = padded.strides
         rows, columns = -(-rows // stride), -(-columns // stride)
-        windows = as_strided(
-            padded,
-            (count, rows, columns, kernel, kernel, inputs),
-            (each, down * stride, across * stride, down * dilation, across * dilation, channel),
-        )
-        values = dense(windows.reshape(-1, kernel * kernel * inputs), name, weights)
+        strides = each, down * stride, across * stride, down * dilation, across * dilation, channel
+        windows = np.ndarray((count, rows, columns, kernel, kernel, inputs), np.float32, padded, 0, strides)
+        values = dense(windows.reshape(count, rows * columns, -1), name, weights)
         values = np.maximum(values, 0, out=values).reshape(count, rows, columns, -1)
     return values
 
 
 def dense(values: Array, name: str, weights: Mapping[str, Array]) -> Array:
+    """One product for each matrix in `values`."""
     result: Array = values @ weights[name]
     result += weights[f"{name}_bias"]
     return result

@@ -34,7 +34,7 @@ def test_the_search_on_numpy_gives_what_pytorch_does(monkeypatch):
     with torch.no_grad():
         _, cells, expected = network(np.asarray(image)[None])
     monkeypatch.setattr(search, "TILE", 4)  # tiles must leave no seams
-    centres, outputs = search.verdicts(image, network.exported() | {"gate_threshold": -np.inf})
+    centres, outputs = search.verdicts(np.asarray(image), network.exported() | {"gate_threshold": -np.inf})
     assert centres == pytest.approx(search_stage.CENTRES)
     assert outputs.reshape(-1, 4, search.OUTPUTS)[cells] == pytest.approx(expected.numpy(), abs=1e-3)
 

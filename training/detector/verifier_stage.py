@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from facerec.arrays import Array
 from facerec.detection import scan, search, verifier
+from facerec.geometry import Sampler
 from training.convolutions import Stack, exported_linear
 from training.descent import descend
 from training.detector import augment
@@ -122,7 +123,8 @@ def mistakes(scenes: Iterable[Scene], weights: dict[str, Array], random: Random)
     found: list[Array] = []
     for scene in scenes:
         # The searches have learned these scenes, so only a low bar finds as many mistakes as they will make on others.
-        proposed = [search.candidates(search.sightings(search.octaves(scene.image), weights), least_logit=-1.8)[0]]
+        (seen,) = search.sightings([search.octaves(Sampler(scene.image))], weights)
+        proposed = [search.candidates(seen, least_logit=-1.8)[0]]
         proposed += [scan.candidates(scene.image, weights, least_logit=-1)] if random.random() < 0.15 else []
         proposed += [_anywhere(scene, random)] if len(found) < 20 * OTHERS else []
         found += [stored(scene.image, poses[scene.clear(poses)][:30]) for poses in proposed]
