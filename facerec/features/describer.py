@@ -8,8 +8,7 @@ from PIL import Image
 from facerec.arrays import Array, blocks
 from facerec.features.base import Context
 from facerec.features.methods import METHODS, Method
-from facerec.parallel.blas import one_thread
-from facerec.parallel.cores import usable_cores
+from facerec.parallel.stacks import by_blocks
 
 BLANK = 2  # grey levels from the darkest pixel to the lightest
 
@@ -33,12 +32,9 @@ class Describer(NamedTuple):
 
     def describe_many(self, faces: Array) -> Array:
         """The same, on all cores."""
-        if self.traits.features is None or len(faces) <= 64:
+        if self.traits.features is None:
             return self.describe(faces)
-        from concurrent.futures import ThreadPoolExecutor
-
-        with one_thread(), ThreadPoolExecutor(usable_cores()) as pool:
-            return np.concatenate(list(pool.map(lambda some: self.describe(faces[some]), blocks(len(faces), 32))))
+        return np.concatenate(by_blocks(lambda some: self.describe(faces[some]), len(faces), 32))
 
     def width(self) -> int:
         """How many features a face has."""

@@ -107,7 +107,7 @@ class Enrolment:
         for _ in range(2):  # whoever is enrolled in one round can be recognised in the next
             model = provisional(self.enrolled) if self._crowded else None
             if model:
-                self._pick([by_recognition(photo, model) for photo in self._crowded])
+                self._pick(by_recognition(self._crowded, model))
             known, waiting = set(model.names if model else []), defaultdict[str, list[int]](list)
             for number, photo in enumerate(self._crowded):
                 waiting[photo.label] += [number] * (photo.label not in known)

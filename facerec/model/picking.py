@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facerec.arrays import Array, spread_over
-from facerec.extraction.records import PictureRecord, features_of
+from facerec.arrays import Array, blocks, spread_over
+from facerec.extraction.records import PictureRecord, faces_in, features_of
 from facerec.extraction.subject import is_central, subject
 from facerec.inputs.label_list import Box
 from facerec.model.model import Model
@@ -43,23 +43,31 @@ def by_box(picture: PictureRecord, box: Box) -> int | None:
     return index if inside else None
 
 
-def by_recognition(photo: Crowded, model: Model) -> int | None:
-    """The face that the model takes for this person. Those that it knows as others are noted in `photo`."""
-    faces = photo.picture.faces
-    features, blank = features_of(faces), np.zeros(len(faces), bool)
-    sure = model.recognizer.predict(features, blank, Bar(OVERRULING_RATE))
-    names = [model.names[person] for person in sure.people]
-    likely, size = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE)), photo.picture.size
+def by_recognition(photos: list[Crowded], model: Model) -> list[int | None]:
+    """The face that the model takes for each photo's person. Those that it knows as others are noted in the photo."""
+    picks: list[int | None] = []
+    for some in (photos[block] for block in blocks(len(photos), 256)):
+        faces = faces_in(photo.picture for photo in some)
+        blank, ends = np.zeros(len(faces), bool), np.cumsum([len(photo.picture.faces) for photo in some])[:-1]
+        sure = model.recognizer.predict(features_of(faces), blank, Bar(OVERRULING_RATE))
+        likely = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE))
+        columns = np.array([model.names[person] for person in sure.people], object), sure.named, likely.named
+        picks += map(_recognised, some, *(np.split(column, ends) for column in columns))
+    return picks
+
+
+def _recognised(photo: Crowded, names: Array, sure: Array, likely: Array) -> int | None:
+    faces, size = photo.picture.faces, photo.picture.size
     # It takes more to rule out the face in a photo's very middle than one that is only large.
-    known = np.where([is_central(face.geometry, size) for face in faces], sure.named, likely.named)
+    known = np.where([is_central(face.geometry, size) for face in faces], sure, likely)
     photo.others.clear()
     photo.others.update({index: name for index, name in enumerate(names) if known[index] and name != photo.label})
     plain = subject([face.geometry for face in faces], size)
     if plain is not None and plain not in photo.others:
         likely = sure
-    matches = [index for index, name in enumerate(names) if likely.named[index] and name == photo.label]
+    matches = [index for index, name in enumerate(names) if likely[index] and name == photo.label]
     # Of two matches, the farther is a relative, unless both are sure.
-    surely = [index for index in matches if sure.named[index]]
+    surely = [index for index in matches if sure[index]]
     best = surely if surely else matches
     return plain if plain in best else best[0] if len(best) == 1 else None
 

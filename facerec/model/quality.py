@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from facerec.arrays import Array, blocks
+from facerec.arrays import Array
 from facerec.detection.placing import masked
 from facerec.features.base import Frame
 from facerec.features.describer import in_grey
 from facerec.features.likeness import BLURRED, sharpness
 from facerec.geometry import UNIT_LANDMARKS, Face, face_pose, fit_similarity, sideways
+from facerec.parallel.stacks import by_blocks
 
 SMALLEST = 26  # pixels
 PROFILE = 0.145  # how far the nose is to one side, in faces
@@ -18,11 +19,17 @@ def flaws(places: list[Face | None], faces: Array, frame: Frame) -> list[str]:
     found = [_by_place(place) if place else "" for place in places]
     judged = np.array([row for row, place in enumerate(places) if place and not found[row]], int)
     pose = fit_similarity(UNIT_LANDMARKS, np.array(frame.landmarks))
-    for rows in (judged[block] for block in blocks(len(judged), 32)) if abs(pose[1]) >= 48 else ():
-        for row in rows[sharpness(in_grey(faces[rows])) < 0.85 * BLURRED]:
+
+    def look(block: slice) -> None:
+        rows = judged[block]
+        grey = in_grey(faces[rows]).astype(np.float32)
+        for row in rows[sharpness(grey) < 0.85 * BLURRED]:
             found[row] = "blurred"
-        for row in rows[masked(in_grey(faces[rows]).astype(np.float32), pose)]:
+        for row in rows[masked(grey, pose)]:
             found[row] = "masked"
+
+    if abs(pose[1]) >= 48:
+        by_blocks(look, len(judged), 32)
     return found
 
 

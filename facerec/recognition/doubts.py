@@ -11,7 +11,7 @@ from facerec.recognition.reference import Reference
 from facerec.recognition.strangers import Fold
 from facerec.recognition.thresholds import threshold_at
 
-COMPARED = 15  # of a person's faces
+COMPARED = 16  # of a person's faces
 FALSE_SUSPECTS, FALSE_DOUBLES = 0.5, 0.1  # at most so many faces of a clean gallery pass the first test by chance
 UNLIKE = 0.15  # a face is unlike a person if this share of strangers is as near
 
@@ -26,19 +26,20 @@ def find_doubts(folds: list[Fold], distances: Array, thresholds: Array, referenc
     its own person: the other methods too often fail to see the likeness."""
     people, suspects = folds[0].whole.people, dict[int, int | None]()
     members = {int(people[rows[0]]): rows for rows in rows_of(people)}
-    close = iter(distances <= threshold_at(thresholds, min(0.01, FALSE_SUSPECTS / len(distances))))
-    usual = threshold_at(thresholds, 0.01)
-    for fold in folds:
+    close = distances <= threshold_at(thresholds, min(0.01, FALSE_SUSPECTS / len(distances)))
+    usual, sizes = threshold_at(thresholds, 0.01), np.bincount(people)[people]
+    for fold, is_close in zip(folds, np.split(close, np.cumsum([len(each.rows) for each in folds])), strict=False):
         unlike = threshold_at(reference.pair_thresholds(fold.vectors), UNLIKE) if embeds else np.inf
-        for row, vector, nearest, is_close in zip(fold.rows.tolist(), fold.vectors, fold.nearest, close, strict=False):
-            own = members[people[row]]
-            if len(own) < 2 or not (is_close or (embeds and len(own) > 2)):
-                continue
-            to_own = _usual_distance(vector, own[own != row], fold)
-            if is_close and to_own > max(usual, 1.3 * _usual_distance(vector, members[people[nearest]], fold)):
-                suspects[row] = int(people[nearest])
-            elif len(own) > 2 and to_own > unlike:
-                suspects[row] = None
+        several = sizes[fold.rows] > 2
+        judged = np.flatnonzero((is_close & (sizes[fold.rows] > 1)) | (several & embeds))
+        to_own = np.zeros(len(fold.rows))
+        for some in (judged[each] for each in rows_of(people[fold.rows[judged]]) if len(each)):
+            to_own[some] = _usual_distances(fold, some, members[people[fold.rows[some[0]]]])
+        suspects |= dict.fromkeys(fold.rows[several & (to_own > unlike)].tolist())
+        for face in np.flatnonzero(is_close & (to_own > usual)):
+            other = int(people[fold.nearest[face]])
+            if to_own[face] > 1.3 * _usual_distances(fold, face[None], members[other])[0]:
+                suspects[int(fold.rows[face])] = other
 
     rows, nearest = (
         np.concatenate(column) for column in zip(*((fold.rows, fold.nearest) for fold in folds), strict=True)
@@ -52,9 +53,11 @@ def find_doubts(folds: list[Fold], distances: Array, thresholds: Array, referenc
     return Doubts(dict(sorted(suspects.items())), sorted(doubles))
 
 
-def _usual_distance(vector: Array, rows: Array, fold: Fold) -> float:
+def _usual_distances(fold: Fold, faces: Array, rows: Array) -> Array:
+    """From each of these faces of the fold to the gallery's rows, other than its own."""
     gallery = fold.whole.gallery
-    if len(rows) > COMPARED:
-        rows = spread_over(rows[np.argsort(np.abs(gallery[rows, 0]), kind="stable")], COMPARED)
+    rows = spread_over(rows[np.argsort(np.abs(gallery[rows, 0]), kind="stable")], COMPARED)
+    distances = neighbors.between(fold.vectors[faces, None], gallery[rows], fold.whole.space.metric)
+    distances[itself := fold.rows[faces, None] == rows] = np.inf
     # The lower of two middles, so that one stray among a person's three photos does not put the others in doubt.
-    return float(np.sort(neighbors.between(vector, gallery[rows], fold.whole.space.metric))[(len(rows) - 1) // 2])
+    return np.asarray(np.sort(distances)[np.arange(len(faces)), (len(rows) - 1 - itself.sum(axis=1)) // 2])
