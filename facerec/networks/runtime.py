@@ -11,7 +11,6 @@ import numpy as np
 from facerec.arrays import Array
 from facerec.errors import FacerecError
 from facerec.files import replacing
-from facerec.networks.graph import rewritten
 from facerec.networks.published import NetworkFile, import_onnxruntime
 from facerec.version import __version__
 
@@ -41,6 +40,8 @@ def _session(network: NetworkFile) -> Any:
     kept = os.path.join(home, "facerec", f"{network.sha256}-{__version__}.onnx")
     with suppress(Exception):  # missing or damaged; onnxruntime's errors share no narrower class
         return load(kept)
+    from facerec.networks.graph import rewritten
+
     graph = rewritten(network.path)
     with suppress(FacerecError), replacing(kept) as file:
         file.write(graph)

@@ -53,7 +53,7 @@ def test_wrong_usage_exits_with_2(cli):
     cli("classify").refused("MODEL", status=2)
     cli("nonsense").refused("nonsense", status=2)
     assert cli().status == 2
-    assert "0.1.0" in cli.ok("--version").out
+    assert "0.2.0" in cli.ok("--version").out
 
 
 def test_names_stay_text_in_a_spreadsheet_and_on_a_terminal(cli, own_model):

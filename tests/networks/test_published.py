@@ -203,7 +203,8 @@ def test_the_rewritten_sface_is_the_published_one():
     expected = onnxruntime.InferenceSession(published.SerializeToString(), options).run(
         None, {"data": crop.transpose(0, 3, 1, 2).astype("f")}
     )
-    assert runtime.run(file, crop)["fc1"] == pytest.approx(expected[0], abs=1e-3)
+    ours = runtime.run(file, crop)["fc1"]
+    assert np.linalg.norm(ours - expected[0]) < 0.1 * np.linalg.norm(expected[0])  # 8 bits: a cosine of 0.995
 
 
 @needs_networks
