@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,8 @@ settings.register_profile("long", settings.get_profile("quick"), max_examples=50
 settings.load_profile("quick")
 
 needs_networks = pytest.mark.skipif(
-    not os.environ.get("FACEREC_NETWORKS"), reason="set FACEREC_NETWORKS to a folder with YuNet and SFace"
+    not (os.environ.get("FACEREC_NETWORKS") and find_spec("onnxruntime")),
+    reason="install the deep extra, and set FACEREC_NETWORKS to a folder with YuNet and SFace",
 )
 
 

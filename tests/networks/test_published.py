@@ -9,17 +9,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 from conftest import ASTRONAUT, FACE, SCENE, STRANGERS, TEST, TRAIN, needs_networks, person
-from onnx import helper, numpy_helper
-from onnx.reference import ReferenceEvaluator
 from PIL import Image
 
 from facerec.networks import runtime
 from facerec.networks.published import SFACE, YUNET, NetworkFile, locate
 
+onnxruntime, onnx = pytest.importorskip("onnxruntime"), pytest.importorskip("onnx")
+helper, numpy_helper = onnx.helper, onnx.numpy_helper
+ReferenceEvaluator = pytest.importorskip("onnx.reference").ReferenceEvaluator
 FLOAT_NAME, QUANTISED_NAME = SFACE.files
 
 
