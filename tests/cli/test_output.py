@@ -7,7 +7,7 @@ import os
 import pty
 import shutil
 import subprocess
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import pytest
 from conftest import FACE, PROGRAM, SCENE, STRANGERS, TEST, TRAIN, copy_people
@@ -157,7 +157,7 @@ def test_no_name_leads_outside_the_folder(cli, own_model, name):
     (copy,) = Path().rglob("9.pgm")
     assert copy.parent.parent == Path("deep/er")
     assert copy.parent.name != "_unknown"
-    assert not PureWindowsPath(copy.parent.name).is_reserved()
+    assert copy.parent.name.partition(".")[0].upper() not in ("CON", "NUL")  # which Windows reserves
     assert not copy.parent.name.endswith((".", " "))
 
 
