@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from facerec.arrays import Size
 from facerec.geometry import Sampler, to_pixels
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
@@ -30,10 +31,10 @@ def people(folder: Path, count: int, pictures: int, photos: bool = False, first:
     return str(folder)
 
 
-def phone_photo(folder: Path) -> str:
-    """One 48-megapixel JPEG, with the grain that makes real ones slow to decode."""
+def phone_photo(folder: Path, size: Size = (8000, 6000)) -> str:
+    """One JPEG of five people, with the grain that makes real ones slow to decode."""
     folder.mkdir()
-    pixels = np.asarray(Image.open(SAMPLES / "photos/scene.png").resize((8000, 6000)).convert("RGB"))
-    grain = np.random.default_rng(0).integers(0, 12, (6000, 8000, 1), np.uint8)
+    pixels = np.asarray(Image.open(SAMPLES / "photos/scene.png").resize(size).convert("RGB"))
+    grain = np.random.default_rng(0).integers(0, 12, (*size[::-1], 1), np.uint8)
     Image.fromarray(np.minimum(pixels, 243) + grain).save(folder / "phone.jpg", quality=92)
     return str(folder)
