@@ -55,7 +55,8 @@ class Enrolment:
         self._places: list[int] = []
         self._geometries: list[Face | None] = []  # None: it is taken whatever it is like
         self._poor: set[int] = set()
-        self._faces, self._features = np.empty(0), np.empty(0)
+        self._faces: Array = np.empty(0)
+        self._features: Array = np.empty(0)
         self._crowded: list[Crowded] = []
         self._unfound: list[tuple[Picture, str, Box, FaceExtractor]] = []
         self._rows: dict[int, int] = {}  # of the faces taken here, by the hash of their pixels
@@ -105,7 +106,7 @@ class Enrolment:
     def recognise_crowded(self, provisional: Callable[[Gallery], Model | None], settings: Settings) -> None:
         """Picks faces from the photos that have several, by a model of the other pictures or by what they share."""
         for _ in range(2):  # whoever is enrolled in one round can be recognised in the next
-            model = provisional(self.enrolled) if self._crowded else None
+            model = provisional(self._so_far()) if self._crowded else None
             if model:
                 self._pick(by_recognition(self._crowded, model))
             known, waiting = set(model.names if model else []), defaultdict[str, list[int]](list)
@@ -146,7 +147,7 @@ class Enrolment:
         self._take_boxes()
         if plan and settings and settings.views == 1 and settings.traits.for_faces:  # views are there for profiles
             self._pass_over_poor(plan.framing.frame)
-        report, enrolled = self.report, self.enrolled
+        report, enrolled = self.report, self._in_order()
         report.used = [report.used[row] for row in self._kept()]
         present = self._known.union(enrolled.names)
         report.left_out = [name for name in self._labelled.people if name not in present]
@@ -157,11 +158,20 @@ class Enrolment:
         files = (each.content for each in self._labelled.pictures if isinstance(each.content, str))
         return enrolled.changed(audience=Audience.of(files))
 
-    @property
-    def enrolled(self) -> Gallery:
+    def _so_far(self) -> Gallery:
+        rows = sorted(self._kept())
+        return self._gallery(rows, self._faces[rows] if self._disputed else self._faces[: len(rows)])
+
+    def _in_order(self) -> Gallery:
+        """The faces move within their own array, a line of pixels at a time, since a copy would double the memory."""
         rows = self._kept()
+        if rows != list(range(len(rows))):
+            for line in self._faces.swapaxes(0, 1):
+                line[: len(rows)] = line[rows]
+        return self._gallery(rows, self._faces[: len(rows)])
+
+    def _gallery(self, rows: list[int], faces: Array) -> Gallery:
         chosen = slice(len(rows)) if rows == list(range(len(rows))) else rows  # a slice copies nothing
-        faces = self._faces[chosen]
         features = self._features[chosen] if self._features.size else faces.reshape(len(faces), -1 if rows else 0)
         return Gallery.of([self._labels[row] for row in rows], [self._sources[row] for row in rows], faces, features)
 

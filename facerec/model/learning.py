@@ -44,7 +44,7 @@ def learn(gallery: Gallery, settings: Settings, plan: ExtractionPlan) -> Model:
             else lambda: principal(pixels, settings, EIGENFACES)[0]
         ),
         recognizer=recognizer,
-        held_out=held_out(recognizer, gallery.faces),
+        held_out=lambda: held_out(recognizer, gallery.faces),
     )
 
 

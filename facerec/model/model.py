@@ -27,8 +27,8 @@ class Model(HasLazyFields):
     gallery: Gallery
     face_space: Lazy[Subspace] = Lazy()
     recognizer: Lazy[Recognizer] = Lazy()
+    held_out: Lazy[HeldOut | None] = Lazy()
     added_since_pca: int = 0  # pictures
-    held_out: HeldOut | None = None
 
     def __repr__(self) -> str:
         return f"<facerec.Model: {self.settings.method}, {len(self.names)} people>"

@@ -13,6 +13,7 @@ from facerec.networks.layers import Convolution, convolve, dense
 SHIPPED = os.path.join(os.path.dirname(__file__), "embedding.npz")
 VIEW = 48, 56  # the width and height at which it sees a face
 OUTPUTS = 128
+WHOLE = np.int16  # as which the weights are stored
 LAYERS = {
     "stem": Convolution(2, 32, kernel=5, stride=2),
     "down1": Convolution(32, 64, stride=2),
@@ -26,17 +27,24 @@ LAYERS = {
 
 
 def packed(weights: Mapping[str, Array]) -> dict[str, Array]:
-    """As 16-bit whole numbers of a unit for each array, which numpy converts several times as fast as half floats.
-
-    The units follow the arrays, in their order.
-    """
-    units = {name: max(float(np.abs(values).max()), 1e-30) / 32767 for name, values in weights.items()}
-    whole = {name: np.rint(values / units[name]).astype(np.int16) for name, values in weights.items()}
-    return whole | {"units": np.array(list(units.values()), np.float32)}
+    """The matrices as one run of whole numbers, with a unit for each column. Few arrays load much sooner than many."""
+    names = [name for name in weights if not name.endswith("_bias")]
+    units = [np.maximum(np.abs(weights[name]).max(axis=0), 1e-30) / np.iinfo(WHOLE).max for name in names]
+    whole = [np.rint(weights[name] / unit).astype(WHOLE).ravel() for name, unit in zip(names, units, strict=True)]
+    return {
+        "layers": np.array([(name, *weights[name].shape) for name in names], "U16, i4, i4"),
+        "matrices": np.concatenate(whole),
+        "columns": np.array([np.concatenate(units), np.concatenate([weights[f"{name}_bias"] for name in names])], "f"),
+    }
 
 
 def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
-    return {name: stored[name] * unit for name, unit in zip(stored, stored["units"], strict=False)}
+    weights, matrices, (units, biases) = {}, stored["matrices"].astype(np.float32), stored["columns"]
+    for name, rows, columns in stored["layers"].tolist():
+        weights[name], weights[f"{name}_bias"] = matrices[: rows * columns].reshape(rows, columns), biases[:columns]
+        weights[name] *= units[:columns]
+        matrices, units, biases = matrices[rows * columns :], units[columns:], biases[columns:]
+    return weights
 
 
 @cache

@@ -14,6 +14,7 @@ from facerec.recognition.thresholds import threshold_at
 COMPARED = 16  # of a person's faces
 FALSE_SUSPECTS, FALSE_DOUBLES = 0.5, 0.1  # at most so many faces of a clean gallery pass the first test by chance
 UNLIKE = 0.15  # a face is unlike a person if this share of strangers is as near
+STRAY_RATE = 0.2  # such a face is often another enrolled person's, so a looser match shows whose
 
 
 class Doubts(NamedTuple):
@@ -26,19 +27,23 @@ def find_doubts(folds: list[Fold], distances: Array, thresholds: Array, referenc
     its own person: the other methods too often fail to see the likeness."""
     people, suspects = folds[0].whole.people, dict[int, int | None]()
     members = {int(people[rows[0]]): rows for rows in rows_of(people)}
-    close = distances <= threshold_at(thresholds, min(0.01, FALSE_SUSPECTS / len(distances)))
-    usual, sizes = threshold_at(thresholds, 0.01), np.bincount(people)[people]
-    for fold, is_close in zip(folds, np.split(close, np.cumsum([len(each.rows) for each in folds])), strict=False):
+    close, likely, usual = (
+        threshold_at(thresholds, rate) for rate in (min(0.01, FALSE_SUSPECTS / len(distances)), STRAY_RATE, 0.01)
+    )
+    sizes = np.bincount(people)[people]
+    for fold, far in zip(folds, np.split(distances, np.cumsum([len(each.rows) for each in folds])), strict=False):
+        is_close = far <= close
         unlike = threshold_at(reference.pair_thresholds(fold.vectors), UNLIKE) if embeds else np.inf
         several = sizes[fold.rows] > 2
         judged = np.flatnonzero((is_close & (sizes[fold.rows] > 1)) | (several & embeds))
         to_own = np.zeros(len(fold.rows))
         for some in (judged[each] for each in rows_of(people[fold.rows[judged]]) if len(each)):
             to_own[some] = _usual_distances(fold, some, members[people[fold.rows[some[0]]]])
-        suspects |= dict.fromkeys(fold.rows[several & (to_own > unlike)].tolist())
-        for face in np.flatnonzero(is_close & (to_own > usual)):
+        strays = several & (to_own > unlike)
+        suspects |= dict.fromkeys(fold.rows[strays].tolist())
+        for face in np.flatnonzero((is_close | (strays & (far <= likely))) & (to_own > usual)):
             other = int(people[fold.nearest[face]])
-            if to_own[face] > 1.3 * _usual_distances(fold, face[None], members[other])[0]:
+            if to_own[face] > 1.3 * _usual_distances(fold, np.array([face]), members[other])[0]:
                 suspects[int(fold.rows[face])] = other
 
     rows, nearest = (
