@@ -13,5 +13,5 @@ def require(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise FacerecError(
             f"this needs {module}, which the '{extra}' extra provides. "
-            f"In facerec's source folder, run: pip install '.[{extra}]'"
+            f"In facerec's source folder, run: pip install '.[{extra}]'. A wheel can stand for the dot."
         ) from error

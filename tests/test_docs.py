@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, SAMPLES
 from reference import reference
 
-from facerec.model.storage.shapes import ARRAYS
+from facerec.model.storage.shapes import ALWAYS, SOMETIMES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -43,4 +43,4 @@ def test_the_command_reference_is_current():
 
 def test_every_array_of_a_model_is_documented():
     page = (ROOT / "docs/model-format.md").read_text("utf-8")
-    assert [name for name in ARRAYS if f"`{name}`" not in page] == []
+    assert [name for name in (ALWAYS | SOMETIMES) if f"`{name}`" not in page] == []

@@ -30,7 +30,7 @@ class Layer(nn.Module):
     @torch.no_grad()
     def adopt(self, matrix: Array, bias: Array, values: torch.Tensor) -> torch.Tensor:
         """Undoes `exported`, with the batch norm set by these inputs, and gives their outputs."""
-        kernels = torch.from_numpy(matrix).float().reshape(self.convolution.weight.permute(2, 3, 1, 0).shape).clone()
+        kernels = torch.as_tensor(matrix).float().reshape(self.convolution.weight.permute(2, 3, 1, 0).shape).clone()
         if self.residual:
             kernels[len(kernels) // 2, len(kernels) // 2] -= torch.eye(len(bias))
         # Only the direction matters under a batch norm, and the optimiser's steps suit rows of about length 1.
@@ -40,7 +40,7 @@ class Layer(nn.Module):
         self.norm.running_mean.copy_(mean)
         self.norm.running_var.copy_(variance)
         self.norm.weight.copy_((variance + self.norm.eps).sqrt() * lengths)
-        self.norm.bias.copy_(torch.from_numpy(bias).float() + mean * lengths)
+        self.norm.bias.copy_(torch.as_tensor(bias).float() + mean * lengths)
         return self(values)
 
     @torch.no_grad()

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -63,11 +62,10 @@ def descend(
         for descent, full in zip(descents, (rate, OTHER_RATE), strict=True):
             descent.param_groups[0]["lr"] = full * min((step + 1) / WARMING, 1, (1 - step / steps) / COOLING)
             descent.step()
-        recent.append(value.item())
+        recent.append(value.detach())  # reading it now would keep a GPU waiting
         if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
             torch.save((step + 1, [part.state_dict() for part in (network, *descents)]), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
-            log.info(
-                "%s, step %d of %d: loss %.4f %s", checkpoint.stem, step + 1, steps, np.mean(recent), saved(step + 1)
-            )
+            mean = torch.stack(recent).mean().item()
+            log.info("%s, step %d of %d: loss %.4f %s", checkpoint.stem, step + 1, steps, mean, saved(step + 1))
             recent.clear()

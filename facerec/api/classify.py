@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from facerec.api.keywords import DecideOptions, checked
-from facerec.api.rows import Candidate, Classification, Fields, rows_of
+from facerec.api.rows import Candidate, Classification, Fields, results_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.errors import FacerecError
 from facerec.extraction.options import ReadOptions, workers_for
@@ -79,4 +79,4 @@ def classified(model: Model, batch: list[PictureRecord], bar: Bar, top: int | No
                 }
             ]
 
-    return rows_of(Classification, batch, named)
+    return results_of(Classification, batch, named)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facerec.api.classify import predicted
 from facerec.api.keywords import checked
-from facerec.api.rows import Result, rows_of
+from facerec.api.rows import Result, results_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.arrays import Array, unit_rows
 from facerec.errors import FacerecError, check_choice
@@ -99,7 +99,7 @@ def cluster(
             clear=(large & (sharp >= BLURRED)) | (not traits.for_faces),
         )
         groups = group(crowd, algorithm, limit, people).tolist()
-    return list(rows_of(Grouping, everything, lambda _: ([{"group": number or None}] for number in groups)))
+    return list(results_of(Grouping, everything, lambda _: ([{"group": number or None}] for number in groups)))
 
 
 def _strangers_only(model: Model, batch: list[PictureRecord]) -> list[PictureRecord]:

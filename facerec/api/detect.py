@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from facerec.api.keywords import checked
-from facerec.api.rows import Fields, Result, rows_of
+from facerec.api.rows import Fields, Result, results_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.detection.base import Examples
 from facerec.detection.detectors import ALIGNING, DEFAULT_DETECTOR, DEFAULT_WITH_MODEL, chosen, finder_for
@@ -59,7 +59,7 @@ def detect(
         stream_pictures(pictures, every), workers_for(options)
     )
     best = ([_best(picture, top) for picture in batch] if top else batch for batch in batches)
-    return (row for batch in best for row in rows_of(Detection, batch, partial(map, _described)))
+    return (row for batch in best for row in results_of(Detection, batch, partial(map, _described)))
 
 
 def chosen_finder(model: Model | None, options: ReadOptions) -> FaceFinder:

@@ -19,6 +19,7 @@ from facerec.model.judging import one_person
 from facerec.model.model import Model
 from facerec.model.storage.archive import is_model
 from facerec.model.storage.files import load
+from facerec.notices import listed, log
 from facerec.recognition.settings import Settings, methods_for
 
 
@@ -75,6 +76,8 @@ def evaluate(
 
     for name in chosen:
         grid(name)  # refuses bad settings before any picture is read
+    if len(counts) > 1 and not any(grid(name)[0].traits.components for name in chosen):
+        log.warning("--components makes no difference to %s; try --method eigenfaces.", listed(chosen))
     parts = [labelled(given, labels=labels)]
     if tests or test_labels is not None:
         parts.append(labelled(tests, labels=test_labels, known=parts[0].people))

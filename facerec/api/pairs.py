@@ -69,7 +69,7 @@ def _features(pictures: list[Picture], extractor: FaceExtractor, options: SpaceO
     ):
         places, middle = [face.geometry for face in picture.faces], complex(*picture.size) / 2
         if not places:
-            unusable.append(picture.error or f"{picture.name} shows no face that could be found")
+            unusable.append(picture.why_faceless)
             continue
         index = subject(places, picture.size)
         index = int(np.argmin([abs(face.centre - middle) for face in places])) if index is None else index

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from facerec.api.keywords import checked
-from facerec.api.rows import Fields, Result, rows_of
+from facerec.api.rows import Fields, Result, results_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.arrays import Array
 from facerec.errors import FacerecError, check_choice
@@ -90,4 +90,4 @@ def project(
         return [[each] for each in fields]
 
     batches = extractor.extract(stream_pictures(pictures), workers_for(options))
-    return (row for batch in batches for row in rows_of(Projection, batch, projected))
+    return (row for batch in batches for row in results_of(Projection, batch, projected))

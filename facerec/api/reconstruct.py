@@ -8,7 +8,7 @@ import numpy as np
 
 from facerec.api.keywords import checked
 from facerec.api.project import dimensions
-from facerec.api.rows import Fields, Result, rows_of
+from facerec.api.rows import Fields, Result, results_of
 from facerec.api.storage import ModelOrPath, opened
 from facerec.arrays import Array
 from facerec.extraction.options import ReadOptions, workers_for
@@ -59,4 +59,4 @@ def reconstruct(
 
     extractor = model.plan.extractor(options, describing=False)
     batches = extractor.extract(stream_pictures(pictures), workers_for(options))
-    return (row for batch in batches for row in rows_of(Reconstruction, batch, described))
+    return (row for batch in batches for row in results_of(Reconstruction, batch, described))

@@ -52,7 +52,7 @@ R = TypeVar("R", bound=Result)
 Fields = dict[str, Any]
 
 
-def rows_of(
+def results_of(
     kind: type[R], batch: list[PictureRecord], describe: Callable[[list[FaceRecord]], Iterable[list[Fields]]]
 ) -> Iterator[R]:
     """A batch's rows. `describe` gives the fields of each face's rows, and is called only if there are faces."""

@@ -91,10 +91,10 @@ def _with_anyone_near(model: Model, batch: list[PictureRecord], people: set[int]
 
 
 def _model_of(like: OnePicture, at: tuple[float, float] | None, options: ReadOptions) -> Model:
-    plan, picture = aligning_plan(FOR_FACES), Numbering().picture(*each_given([like]))
+    plan, picture = aligning_plan(), Numbering().picture(*each_given([like]))
     (record,) = plan.extractor(options).batch([picture])
     if record.error or not record.faces:
-        raise FacerecError(record.error or f"{record.name} shows no face that could be found")
+        raise FacerecError(record.why_faceless)
     index = by_box(record, (*at, 0, 0)) if at else subject([face.geometry for face in record.faces], record.size)
     if index is None:
         where = ", ".join(

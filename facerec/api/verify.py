@@ -56,7 +56,7 @@ def verify(
     bar = Bar(options.get("false_accept"), options.get("threshold"))
     pair = list(map(Numbering().picture, each_given([first, second])))
     if model is None:
-        settings, plan = Settings(FOR_FACES), aligning_plan(FOR_FACES)
+        settings, plan = Settings(FOR_FACES), aligning_plan()
     elif isinstance(model, Model | str | os.PathLike):
         settings, plan = (model := opened(model)).settings, model.plan
     else:
@@ -71,6 +71,6 @@ def verify(
 def _only_face(picture: PictureRecord) -> FaceRecord:
     index = subject([face.geometry for face in picture.faces], picture.size)
     if index is None:
-        shown = f"{len(picture.faces)} faces; crop it to one" if picture.faces else "no face that could be found"
-        raise FacerecError(picture.error or f"{picture.name} shows {shown}")
+        crowded = f"{picture.name} shows {len(picture.faces)} faces; crop it to one"
+        raise FacerecError(crowded if picture.faces else picture.why_faceless)
     return picture.faces[index]

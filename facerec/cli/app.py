@@ -1,4 +1,4 @@
-"""The group of commands, and the one place where errors become messages and exit statuses."""
+"""The group of commands, with what it does about usage errors and Ctrl-C."""
 
 import io
 import logging

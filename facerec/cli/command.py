@@ -37,7 +37,10 @@ class Command(click.Command):
                 _discard_output()
                 return CLOSED_PIPE
             message = f"{error.filename or 'cannot write the results'}: {error.strerror or error}"
-            _discard_output()
+            try:
+                sys.stdout.flush()
+            except OSError:
+                _discard_output()
         for line in f"Error: {message}".split("\n"):
             say(line)
         return self._trouble

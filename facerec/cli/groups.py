@@ -16,6 +16,7 @@ from facerec.cli.saving import save_picture
 from facerec.figures.crops import cropped
 from facerec.figures.sheets import ACROSS, captioned_rows, sheet
 from facerec.files import replacing
+from facerec.inputs.own_output import UNGROUPED
 from facerec.inputs.pictures import Picture
 from facerec.inputs.walk import CONTACT_SHEET
 from facerec.notices import count
@@ -40,7 +41,7 @@ def write_groups(faces: list[Grouping], folder: str, unique: bool) -> None:
     )
 
     def path(number: int, name: str) -> str:
-        own = f"group-{number:0{digits}}{'-' * unique}{mark}" if number else os.path.join("_ungrouped", mark)
+        own = f"group-{number:0{digits}}{'-' * unique}{mark}" if number else os.path.join(UNGROUPED, mark)
         output.expect(target := os.path.join(folder, own, name))
         return target
 
@@ -51,7 +52,7 @@ def write_groups(faces: list[Grouping], folder: str, unique: bool) -> None:
             group = groups[face.group or 0]
             group.audience &= audience
             group.rows.append({"crop": f"face-{len(group.rows) + 1}.jpg", **fields(face, ("path", *BOX, "time"))})
-            save_picture(crop, path(face.group or 0, group.rows[-1]["crop"]), audience)
+            save_picture(crop, path(face.group or 0, group.rows[-1]["crop"]), audience, origin="cluster")
             if len(group.rows) <= ON_A_SHEET:
                 group.tiles.append((ImageOps.pad(crop, (THUMBNAIL, THUMBNAIL)), str(len(group.rows))))
 

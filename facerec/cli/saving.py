@@ -10,13 +10,11 @@ from PIL import Image
 
 from facerec.audience import Audience
 from facerec.errors import FacerecError
-from facerec.figures.mark import MARK
+from facerec.figures.mark import MARK, REPORT_TITLE
 from facerec.files import replacing
 from facerec.inputs.formats import PLAIN, suffix_of
 from facerec.inputs.opening import is_picture
 from facerec.model.storage.archive import is_model, starts_with_array
-
-REPORT_TITLE = b"<title>facerec evaluation</title>"
 
 
 def save_picture(image: Image.Image, path: str, audience: Audience, origin: str = "") -> None:
@@ -55,13 +53,13 @@ def origin_of(path: str) -> str | None:
 
 def _is_report(path: str) -> bool:
     with open(path, "rb") as file:
-        return REPORT_TITLE in file.read(1000)
+        return REPORT_TITLE.encode() in file.read(1000)
 
 
 def is_plot(path: str) -> bool:
-    """Whether facerec drew it. Each format holds the mark as plain text."""
+    """Whether facerec drew it, and not from a picture. Each format holds the mark as plain text."""
     with open(path, "rb") as file:
-        return MARK.encode() in file.read(50_000_000)
+        return MARK.encode() in file.read(50_000_000) and not origin_of(path)
 
 
 _KINDS: dict[str, Callable[[str], bool]] = {

@@ -14,6 +14,7 @@ from facerec.audience import Audience
 from facerec.cli.destinations import OutputFolder, numbered
 from facerec.cli.ledger import Ledger
 from facerec.files import locked, make_folder, replacing
+from facerec.inputs.own_output import UNKNOWN
 from facerec.notices import count, log
 
 # What cannot be in a folder's name on some system, and the names that Windows keeps for devices.
@@ -33,17 +34,16 @@ class Sorter:
         self._albums: dict[str, defaultdict[int, list[str]]] = {}  # each album's files, by size
         # Files are read only once another picture has their size.
         self._digests = defaultdict[tuple[str, int], dict[bytes, str]](dict)
-        self._ledger, self._read, self._belonging = (
-            Ledger(folder.path),
-            defaultdict[int, set[str]](set),
-            defaultdict[str | None, set[str]](set),
-        )
+        self._ledger, self._read = Ledger(folder.path), defaultdict[int, set[str]](set)
+        self._belonging, self._done = defaultdict[str | None, set[str]](set), set[tuple[str, str | None]]()
 
     def put(self, picture: str, people: Iterable[str | None]) -> None:
         """Into the album of each of these people, where None is someone unknown."""
         self._read[os.path.getsize(picture)].add(os.path.abspath(picture))
-        for person in dict.fromkeys(people):
-            self._belonging[person].add(self.put_in(picture, _folder_name(person) if person else "_unknown"))
+        for person in people:
+            if (picture, person) not in self._done:  # a video comes once for each frame
+                self._done.add((picture, person))
+                self._belonging[person].add(self.put_in(picture, _folder_name(person) if person else UNKNOWN))
 
     def finish(self, sync: bool) -> None:
         """`sync` takes out what facerec put in for these pictures and no longer belongs, if nothing would be lost."""

@@ -31,8 +31,8 @@ def say_pictures(report: Report) -> None:
             listed(report.poor, 3),
         )
     if report.skipped or report.left_out:
-        people = count(len(report.left_out), "person", "people")
-        log.warning("Skipped %s, and left out %s.", count(len(report.skipped), "picture"), people)
+        people = f", and left out {count(len(report.left_out), 'person', 'people')}" if report.left_out else ""
+        log.warning("Skipped %s%s.", count(len(report.skipped), "picture"), people)
 
 
 def say_doubts(report: Report, model_path: str) -> None:
@@ -44,7 +44,9 @@ def say_doubts(report: Report, model_path: str) -> None:
     for face, source, name, other, set_aside in report.suspects:
         photo, removal = source or f"Face {face}", command("remove", "--face", face)
         if other is None:
-            log.warning("%s is unlike the other photos of %s. If it is someone else: %s", photo, name, removal)
+            log.warning(
+                "%s is unlike the other photos of %s, but still votes. If it is someone else: %s", photo, name, removal
+            )
         else:
             fate = ", so it gets no vote" if set_aside else ""
             renaming = command("rename", "--face", *_after_options(str(face), other))

@@ -26,12 +26,13 @@ class Protocol(NamedTuple):
     train_first: int | None = None
     seed: int = SEED
 
-    def described(self, data: Dataset) -> str:
+    def described(self, data: Dataset, folds: int) -> str:
+        """`folds` is how many there were, which is fewer than was asked if the pictures are."""
         if data.training < len(data.people):
             return "test set"
         if self.train_first:
             return f"first {self.train_first} of each person train"
-        return "leave one out" if self.folds == ALL else f"{self.folds} stratified folds"
+        return "leave one out" if self.folds == ALL else f"{folds} stratified folds"
 
 
 def splits(data: Dataset, protocol: Protocol) -> list[Split]:
@@ -61,8 +62,8 @@ def splits(data: Dataset, protocol: Protocol) -> list[Split]:
 def _checked(data: Dataset, training: Array) -> Split:
     if copies := int(training[data.originals[~training]].sum()):
         log.warning(
-            "The test pictures hold %s of training pictures, which flatters the result.",
-            count(copies, "copy", "copies"),
+            "The test pictures hold %s of training pictures, as one sitting may give. That flatters the result.",
+            count(copies, "near-copy", "near-copies"),
         )
     return Split(np.flatnonzero(training), np.flatnonzero(~training))
 

@@ -52,7 +52,7 @@ class Tally:
             robustness={name: hits / len(answers.rows) for name, hits in self._survived.items()} or None,
             curves=curves,
             components=self._components and (settings.components or self._components),
-            protocol=protocol.described(data),
+            protocol=protocol.described(data, len(self._answers)),
             seed=protocol.seed,
             strangers_from=self.strangers_from if self.strangers else None,
         )

@@ -51,10 +51,10 @@ class ExtractionPlan(NamedTuple):
         return FaceExtractor(finder, framing, describer if describing else None, cache=cache_path(options))
 
 
-def aligning_plan(method: str) -> ExtractionPlan:
+def aligning_plan() -> ExtractionPlan:
     """For when there is no training set to go by."""
-    traits = METHODS[method]
-    return ExtractionPlan(method, Framing("detect", *(traits.frame or usual_frame(None))), traits.detector)
+    traits = METHODS[FOR_FACES]
+    return ExtractionPlan(FOR_FACES, Framing("detect", *(traits.frame or usual_frame(None))), traits.detector)
 
 
 def choose_plan(

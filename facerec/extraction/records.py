@@ -41,6 +41,10 @@ class PictureRecord:
     error: str | None = None
     further_pages: int = 0  # which are not read
 
+    @property
+    def why_faceless(self) -> str:
+        return self.error or f"{self.name} shows no face that could be found"
+
 
 def faces_in(pictures: Iterable[PictureRecord]) -> list[FaceRecord]:
     return [face for picture in pictures for face in picture.faces]

@@ -13,15 +13,17 @@ from facerec.evaluation.scores import Evaluation
 from facerec.evaluation.tables import Table, details, labels, overview, pairs_overview, protocol_of
 from facerec.figures import evaluation_plots
 from facerec.figures.drawing import Plot, drawn
+from facerec.figures.mark import REPORT_TITLE
 
 MISTAKES_SHOWN = 2000
-HEAD = """<!doctype html>
+HEAD = f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>facerec evaluation</title>
-<style>
+{REPORT_TITLE}
+<style>"""
+HEAD += """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; max-width: 76rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { border-bottom: 2px solid #d5dae2; margin-top: 2.5rem; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .5rem 0; }

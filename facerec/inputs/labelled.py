@@ -15,13 +15,11 @@ from facerec.inputs.label_list import MAX_BYTES, Box, parse_label_list, read_lab
 from facerec.inputs.listing import Numbering, expanded
 from facerec.inputs.memory import InMemory, Pictures, each_given
 from facerec.inputs.opening import is_picture
-from facerec.inputs.own_output import EVERYTHING, written_in
+from facerec.inputs.own_output import EVERYTHING, NO_ONE, written_in
 from facerec.inputs.pictures import Picture
 from facerec.inputs.walk import Walker, as_folder
 from facerec.notices import count, listed, log
 from facerec.parallel.workers import Pause
-
-NO_ONE = "_unknown", "_ungrouped"  # the folders that --sort-into writes for strangers
 
 
 @dataclass
@@ -206,6 +204,6 @@ def _placeholders_apart(found: Iterable[_Found], adding: bool) -> list[_Found]:
     if waiting:
         notice = f"{count(len(waiting), 'group')} with no name yet ({listed(waiting, 3)}). Rename each after its person"
         if not kept:
-            raise FacerecError(f"there is only {notice}, or give --name.")
+            raise FacerecError(f"there is nothing to add but {notice}, or give --name.")
         log.warning("Passed over %s.", notice)
     return kept

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 MARKER = ".facerec-output"  # a line for each file that facerec wrote into this folder
 EVERYTHING = "/"  # the line for a folder that holds nothing else; no file has this name
+UNKNOWN, UNGROUPED = NO_ONE = "_unknown", "_ungrouped"  # the folders that --sort-into writes for strangers
 
 
 def written_in(folder: str) -> set[str]:

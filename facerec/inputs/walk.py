@@ -102,7 +102,3 @@ def as_folder(path: str) -> Entry:
 def _nested(first: str, second: str) -> bool:
     first, second = os.path.join(first, ""), os.path.join(second, "")
     return first.startswith(second) or second.startswith(first)
-
-
-def walk(folder: str) -> Iterator[str]:
-    return Walker().walk(as_folder(folder))

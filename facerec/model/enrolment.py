@@ -74,7 +74,7 @@ class Enrolment:
         for picture, label in zip(pictures, self._labelled.labels, strict=True):
             box = self._labelled.boxes.get(picture.index)
             if picture.error or not (picture.faces or box):
-                self._skip(picture.error or f"{picture.name} shows no face that could be found")
+                self._skip(picture.why_faceless)
             elif box:
                 if (index := by_box(picture, box)) is None:
                     self._unfound.append((self._labelled.pictures[picture.index], label, box, extractor))

@@ -18,7 +18,7 @@ ALIKE, UNLIKE = 0.01, 0.1  # false-accept rates: a pair is alike if it passes th
 
 def one_person(pairs: list[tuple[str, str]]) -> bool | None:
     """Whether most of these pairs of files are each one person. None if their faces do not say."""
-    extractor, numbering, faces = aligning_plan(FOR_FACES).extractor({}), Numbering(), dict[str, FaceRecord | None]()
+    extractor, numbering, faces = aligning_plan().extractor({}), Numbering(), dict[str, FaceRecord | None]()
 
     def face_in(path: str) -> FaceRecord | None:
         if path not in faces:

@@ -38,11 +38,7 @@ def learn(gallery: Gallery, settings: Settings, plan: ExtractionPlan) -> Model:
         settings=settings,
         plan=plan,
         gallery=_as_kept(gallery, plan),
-        face_space=(
-            basis
-            if basis and not settings.traits.features and settings.views == 1
-            else lambda: principal(pixels, settings, EIGENFACES)[0]
-        ),
+        face_space=(basis if basis and not settings.own_basis else lambda: principal(pixels, settings, EIGENFACES)[0]),
         recognizer=recognizer,
         held_out=lambda: held_out(recognizer, gallery.faces),
     )

@@ -83,9 +83,7 @@ class Model(HasLazyFields):
             "thresholds": calibration.thresholds,
             "set_aside": calibration.set_aside,
             "features": gallery.features if traits.stored else None,
-            **(
-                _subspace_arrays(FEATURE_SPACE, space.basis) if space.basis and (traits.features or space.views) else {}
-            ),
+            **(_subspace_arrays(FEATURE_SPACE, space.basis) if space.basis and self.settings.own_basis else {}),
             **dict(zip(VIEW_SPACES, map(np.array, zip(*space.views, strict=True)), strict=False)),
             "coordinates": recognizer.decomposition.projected if space.basis else None,
             "whitening": space.whitening,

@@ -71,6 +71,11 @@ class Settings:
         return METHODS[self.method]
 
     @property
+    def own_basis(self) -> bool:
+        """Whether the PCA in which faces are compared, if any, is another than the face space."""
+        return bool(self.traits.features) or self.views > 1
+
+    @property
     def distance(self) -> str:
         """That between the vectors which are compared. Mahalanobis's is Euclid's, once the space has scaled them."""
         return "euclidean" if self.metric == "mahalanobis" else self.metric

@@ -171,3 +171,38 @@ def test_paths_on_standard_input_are_answered_as_they_come(model):
     assert (
         len(subprocess.run(command, input=f"{FACE}\0{FACE}\0".encode(), capture_output=True).stdout.splitlines()) == 2
     )
+
+
+def test_rows_survive_a_later_file_error(tmp_path):
+    (tmp_path / "file").touch()
+    command = [*PROGRAM, "evaluate", TEST, "--method", "eigenfaces", "--figures", tmp_path / "file/plots"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[1].split(",")[0]) == (1, "eigenfaces")
+
+
+def test_one_command_does_not_replace_anothers_picture(cli, model):
+    shutil.copy(SCENE, "a.png")
+    os.mkdir("out")
+    cli.ok("compress", "a.png", "--rank", 3, "-o", "out/a.jpg")
+    compressed = Path("out/a.jpg").read_bytes()
+    cli.ok("detect", "a.png", "--annotate", "out", "--crops", "crops")
+    assert Path("out/a.jpg").read_bytes() == compressed
+    cli("project", model, TEST, "--histogram", next(Path("crops").glob("*.png"))).refused("would destroy it")
+
+
+def test_a_roll_call_says_which_pictures_showed_no_one(cli, model):
+    Image.new("L", (900, 600), 90).save("wall.png")
+    said = cli.ok("classify", model, "wall.png", STRANGERS / "s34/1.pgm", "--by", "person").err
+    assert said.splitlines() == ["No face could be found in 1 picture: wall.png", "1 face got no name."]
+
+
+def test_evaluate_tells_what_it_could_not_do_as_asked(cli):
+    few = copy_people("few", "s5", "s11", source=TEST)
+    assert cli.rows("evaluate", few, "--folds", 50)[0]["protocol"] == "6 stratified folds"
+    assert "--method eigenfaces" in cli.ok("evaluate", few, "--components", "2,3").err
+
+
+def test_search_gives_the_columns_of_classify(cli):
+    cli.ok("train", TRAIN, "-o", "m.npz", "--method", "eigenfaces", "--views", 2, "--components", 5)
+    own = TRAIN / "s5/1.pgm"
+    assert cli.rows("search", own, "--model", "m.npz", "--person", "s5") == cli.rows("classify", "m.npz", own)

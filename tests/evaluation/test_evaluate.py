@@ -77,7 +77,7 @@ def test_min_accuracy_gates(cli):
 def test_what_cannot_be_evaluated(cli):
     cli("evaluate", TRAIN / "s5/1.pgm", TRAIN / "s6/1.pgm").refused("two different pictures")
     cli("evaluate", TRAIN, "--test", STRANGERS).refused("no one in --test")
-    assert "70 copies" in cli.ok("evaluate", TRAIN, "--test", TRAIN).err
+    assert "70 near-copies" in cli.ok("evaluate", TRAIN, "--test", TRAIN).err
 
 
 def test_tune_prints_its_trials_and_keeps_what_is_given(cli):

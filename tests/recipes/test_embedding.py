@@ -6,12 +6,15 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import STRANGERS, TRAIN, needs_networks
+from conftest import ASTRONAUT, STRANGERS, TRAIN, needs_networks
 from PIL import Image
 
+from facerec.features import sface
+from facerec.features.base import Context
 from facerec.features.methods import METHODS
 from facerec.filters import pooled
 from facerec.networks import embedding
+from facerec.networks.published import SFACE, locate
 
 VIEWS = pooled(np.stack([Image.open(path) for path in sorted(TRAIN.glob("*/[12].pgm"))]).astype("f"), 56, 48)
 
@@ -28,11 +31,22 @@ def test_numpy_gives_what_pytorch_does_with_the_shipped_weights():
     from training.embedding.student import Student
 
     student = Student().eval()
-    student.adopt(embedding.shipped_weights(), VIEWS)
+    views = torch.as_tensor(VIEWS)
+    student.adopt(embedding.shipped_weights(), views)
     with torch.no_grad():
-        expected = (student(VIEWS) + student(VIEWS[:, :, ::-1])).numpy() / 2
+        expected = (student(views) + student(views.flip(2))).numpy() / 2
     for weights in (embedding.shipped_weights(), student.exported()):
         assert embedding.embed(VIEWS, weights) == pytest.approx(expected, abs=1e-4)
+
+
+@needs_networks
+def test_the_teacher_is_sface():
+    torch = pytest.importorskip("torch")
+    from training.embedding import teacher
+
+    faces = np.asarray(Image.open(ASTRONAUT).crop((169, 55, 281, 167)))[None].copy()
+    expected = sface.sface(faces, Context(sface.FRAME, True, locate(SFACE)))
+    assert (teacher.embeddings(torch.as_tensor(faces)).numpy() * expected).sum() > 0.995
 
 
 @needs_networks
@@ -58,7 +72,7 @@ def test_a_small_run_is_seeded_resumes_exactly_and_keeps_test_people_out(tmp_pat
 
     first = run()
     assert json.loads(first["about"].item())["real_faces"] == 6
-    assert np.abs(first["output"]).max() > 0
+    assert np.abs(embedding.unpacked(first)["output"]).max() > 0
     assert np.load(tmp_path / "features/learned_reference.npz")["faces"].shape == (16, 128)
 
     (tmp_path / "work/checkpoint.pt").unlink()

@@ -128,3 +128,13 @@ def test_crops_in_another_frame_keep_their_names(model):
     for change in (lambda image: image.resize((184, 224)), lambda image: image.crop((0, 15, 92, 107))):
         rows = facerec.classify(model, [change(Image.open(path)) for path in pictures(TEST)])
         assert [row.label for row in rows] == [path.parent.name for path in pictures(TEST)]
+
+
+def test_a_stray_face_loses_its_vote_on_a_loose_match():
+    axes, people = np.eye(128, dtype=np.float32), np.arange(15) // 3
+    faces = (axes[people] + axes[20:35] / 2) / np.float32(1.25**0.5)
+    clean = Recognizer.fit(faces, people, Settings("learned"))
+    share = (1 - (clean.threshold(0.01) + clean.threshold(0.2)) / 2) * 1.25**0.5
+    stray = share * axes[0] + (1 - share**2) ** 0.5 * axes[100]
+    misfiled = Recognizer.fit(np.vstack([faces, stray]), np.append(people, 1), Settings("learned"))
+    assert (misfiled.doubts.suspects, misfiled.calibration.set_aside.tolist()) == ({15: 0}, [15])

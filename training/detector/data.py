@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from facerec.inputs.walk import walk
+from facerec.inputs.walk import Walker, as_folder
 from training.embedding import data as faces
 
 # folder: how often each of its faces is drawn. The news photos are many, and all much alike.
@@ -45,4 +45,5 @@ def shipped(data: Path) -> list[Source]:
 
 
 def own(faces: str, backgrounds: str) -> list[Source]:
-    return [Source(path, weight) for folder, weight in ((faces, 1), (backgrounds, 0)) for path in walk(folder)]
+    weighted = (as_folder(faces), 1), (as_folder(backgrounds), 0)
+    return [Source(path, weight) for folder, weight in weighted for path in Walker().walk(folder)]

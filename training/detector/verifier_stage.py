@@ -67,7 +67,7 @@ def train(
 ) -> dict[str, Array]:
     torch.manual_seed(seed)
     network = Verifier(len(mistakes))
-    shadings = light.shadings(min(steps, 600), np.random.default_rng([seed, 5]))
+    shadings = light.shadings(min(steps, 600)).numpy()
 
     def loss(step: int) -> torch.Tensor:
         random = np.random.default_rng([seed, 6, step])

@@ -11,14 +11,16 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from facerec.arrays import Array, blocks, digest, unit_rows
+from facerec.arrays import digest, unit_rows
 from facerec.networks import embedding
 from facerec.networks.published import SFACE, locate
-from training.embedding import data, finishing, fitting, real, references, teacher
+from training.embedding import data, finishing, fitting, real, references, validation
 from training.embedding.invented import Inventor
+from training.embedding.lots import Lots
 from training.saving import kept, save
 
 PARTS = 32  # of the real photos, each saved as it is labelled
+REFERENCE_CANDIDATES = 49_152
 log = logging.getLogger(__name__)
 
 
@@ -42,21 +44,14 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
     threadpool_limits(1)
     torch.set_num_threads(threads)
     work.mkdir(parents=True, exist_ok=True)
+    torch.set_default_device("cuda" if torch.cuda.is_available() else "cpu")
+    torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
     schedule, everyone = fitting.Schedule(**plan), _real_faces(data.photos(folder), work)
     kept_back = data.kept_back(everyone)
     learned_from, judged = everyone.rows(~kept_back), everyone.rows(kept_back)
-    inventor = Inventor(learned_from, data.shares(learned_from))
-
-    def lot(number: int) -> tuple[Array, Array]:
-        def invented() -> dict[str, Array]:
-            random = np.random.default_rng([schedule.seed, 1, number])
-            pixels = np.concatenate([inventor.invent(some.stop - some.start, random) for some in blocks(lot_size, 16)])
-            return {"pixels": pixels, "targets": teacher.embeddings(pixels)}
-
-        arrays = kept(work / f"invented-{number}.npz", invented)
-        return arrays["pixels"], arrays["targets"]
-
-    weights = fitting.fit(learned_from, judged, lot, schedule, work / "checkpoint.pt", start)
+    inventor = Inventor(learned_from, torch.as_tensor(data.shares(learned_from)).float())
+    lots = Lots(inventor, schedule.lots, lot_size, schedule.seed, work)
+    weights = fitting.fit(learned_from, judged, lots, schedule, work / "checkpoint.pt", start).exported()
     weights = embedding.packed(finishing.steadied(weights, learned_from))
     rounded = embedding.unpacked(weights)
     about = {
@@ -66,7 +61,7 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         "made_up_faces": schedule.lots * lot_size,
         "went_on_from_other_weights": bool(start),
         **schedule._asdict(),
-        "validation": fitting.judgement(rounded, judged),
+        "validation": validation.scores(fitting.embedded(rounded, judged.pixels), judged.people),
         "versions": {name: version(name) for name in ("numpy", "pillow", "torch")},
     }
     log.info("%s", about)
@@ -75,7 +70,8 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         {**weights, "about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values()))},
     )
 
-    pixels, targets = (np.concatenate(each) for each in zip(*map(lot, range(min(schedule.lots, 24))), strict=True))
+    first_lots = map(lots.lot, range(min(schedule.lots, -(-REFERENCE_CANDIDATES // lot_size))))
+    pixels, targets = (torch.cat(each).cpu().numpy() for each in zip(*first_lots, strict=True))
     chosen, alike = references.reference_rows(targets, everyone), references.kinds(judged, everyone)
     embeddings = {
         "learned": [unit_rows(fitting.embedded(rounded, each)) for each in (pixels[chosen], judged.pixels)],

@@ -1,77 +1,65 @@
 """What the network sees of a face: placed a little wrongly, cropped, covered, relit, blurred and noisy."""
 
-import numpy as np
-import torch
-from torch.nn import functional
+from functools import partial
 
-from facerec.arrays import Array
+import torch
+from torch import Tensor
+
 from facerec.features import learned
-from facerec.filters import blurred, pooled
 from facerec.networks.embedding import VIEW
-from training.embedding.invented import Random
+from training.embedding import tensors
 from training.embedding.teacher import SIDE
+from training.embedding.tensors import blurred, pooled, sampled
 
 (LEFT, TOP), (WIDTH, HEIGHT) = learned.CORNER, learned.FRAME.size
+RELIT = 0.14
 
 
-def plain(faces: Array) -> Array:
-    return pooled(faces[:, TOP : TOP + HEIGHT, LEFT : LEFT + WIDTH].astype(np.float32), *VIEW[::-1])
+def plain(faces: Tensor) -> Tensor:
+    return pooled(faces[:, TOP : TOP + HEIGHT, LEFT : LEFT + WIDTH].float(), *VIEW[::-1])
 
 
-def varied(faces: Array, shadings: Array, random: Random) -> Array:
+def varied(faces: Tensor, shadings: Tensor) -> Tensor:
     count = len(faces)
+    normal, sometimes = partial(tensors.normal, count), partial(tensors.sometimes, count)
+    x, y = _sources(count)
+    views = pooled(sampled(faces, x, y, SIDE), *VIEW[::-1]) / 255
 
-    def sometimes(chance: float, low: float, high: float, otherwise: float = 0) -> Array:
-        values = np.where(random.random(count) < chance, random.uniform(low, high, count), otherwise)
-        return values.astype(np.float32)[:, None, None]
+    across, down = torch.linspace(-1, 1, VIEW[0]), torch.linspace(-1, 1, VIEW[1])[:, None]
+    columns = (across - normal(0.7)).abs() < sometimes(0.06, 0.1, 0.5, -1)
+    views = torch.where(columns & ((down - normal(0.7)).abs() < sometimes(1, 0.1, 0.35)), sometimes(1, 0, 1), views)
 
-    def normal(spread: float | Array) -> Array:
-        return spread * random.standard_normal((count, 1, 1), np.float32)
+    views *= torch.exp(sometimes(0.4, 0, 0.5) * torch.tanh(normal(1.5) * across + normal(0.7) * down))
+    lit = torch.randperm(count)[: round(RELIT * count)]
+    shade = pooled(sampled(shadings[torch.randint(len(shadings), lit.shape)], x[lit], y[lit], SIDE), *VIEW[::-1])
+    views[lit] *= (1.4 * shade + sometimes(1, -4.2, -1)[lit].exp()) ** sometimes(1, 0.6, 1.1)[lit]
+    views = (views * sometimes(0.3, -0.7, 0.3).exp()).clamp(1e-5, 1) ** sometimes(0.6, -0.4, 0.45).exp()
+    views += sometimes(0.2, 0, 0.15) * views.mean(dim=(1, 2), keepdim=True)
 
+    views = blurred(views, sometimes(0.2, -0.7, 0.3, -3).exp() * (VIEW[0] / 48))
+    noise = sometimes(0.2, 0.5, 6) * views.mean(dim=(1, 2), keepdim=True).sqrt() + 0.25
+    return (views * 255 + noise * torch.randn(views.shape)).clamp(0, 255)
+
+
+def _sources(count: int) -> tuple[Tensor, Tensor]:
+    """Where in the teacher's frame each pixel of ours comes from."""
+    normal, sometimes = partial(tensors.normal, count), partial(tensors.sometimes, count)
     # Most faces are placed by their own landmarks; some, in crops, only by where faces usually are.
-    slack, centre = sometimes(0.15, 1.5, 2.5, 1), complex(LEFT + WIDTH / 2, TOP + HEIGHT / 2)
-    frame = np.arange(WIDTH) - (WIDTH - 1) / 2 + 1j * (np.arange(HEIGHT)[:, None] - (HEIGHT - 1) / 2)
-    turn = np.exp(normal(0.025 * slack) + 1j * normal(0.025 * slack))
-    points = frame.astype(np.complex64) * turn + (centre + normal(slack) + 1j * normal(slack))
-    mirror = np.where(random.random((count, 1, 1)) < 0.5, np.float32(-1), np.float32(1))
-    x, y = (points.real - SIDE / 2) * mirror + SIDE / 2, points.imag
+    slack = sometimes(0.15, 1.5, 2.5, 1)
+    across, down = torch.arange(WIDTH) - (WIDTH - 1) / 2, torch.arange(HEIGHT)[:, None] - (HEIGHT - 1) / 2
+    scale, angle = normal(0.025 * slack).exp(), normal(0.025 * slack)
+    cosine, sine = scale * angle.cos(), scale * angle.sin()
+    x = (across * cosine + normal(slack) + (LEFT + WIDTH / 2 - SIDE / 2) - down * sine) * normal().sign()
+    y = across * sine + normal(slack) + (TOP + HEIGHT / 2) + down * cosine
     x, y = _turned(x, y, normal(sometimes(0.6, 0.2, 0.2)), normal(sometimes(0.6, 0.13, 0.13)))
     # Past the edge of a tight crop, the edge repeats.
     tight = sometimes(0.15, 0.5, 1.15)
-    half = 56 - tight * (24 + normal(2))
-    x = np.minimum(np.maximum(x, SIDE / 2 - half), SIDE / 2 + half)
-    y = np.minimum(np.maximum(y, tight * (32 + normal(3))), SIDE - tight * (4 + normal(2)))
-    grid = torch.from_numpy(np.stack([x, y], axis=-1) * np.float32(2 / SIDE) - 1)
-
-    def seen(sources: Array, rows: Array) -> Array:
-        source = torch.from_numpy(sources)[:, None].float()
-        moved = functional.grid_sample(source, grid[rows], padding_mode="border", align_corners=False)
-        return pooled(moved[:, 0].numpy(), *VIEW[::-1])
-
-    views = seen(faces, np.arange(count)) / 255
-    across, down = np.linspace(-1, 1, VIEW[0], dtype=np.float32), np.linspace(-1, 1, VIEW[1], dtype=np.float32)[:, None]
-    covered = (abs(across - normal(0.7)) < sometimes(0.06, 0.1, 0.5, -1)) & (
-        abs(down - normal(0.7)) < sometimes(1, 0.1, 0.35)
-    )
-    views = np.where(covered, sometimes(1, 0, 1), views)
-
-    views *= np.exp(sometimes(0.4, 0, 1) * np.tanh(normal(1.5) * across + normal(0.7) * down) * 0.5)
-    if len(lit := np.flatnonzero(random.random(count) < 0.14)):
-        shade = seen(shadings[random.integers(len(shadings), size=len(lit))], lit)
-        views[lit] *= (1.4 * shade + np.exp(sometimes(1, -4.2, -1)[lit])) ** sometimes(1, 0.6, 1.1)[lit]
-    views = np.clip(views * np.exp(sometimes(0.3, -0.7, 0.3)), 1e-5, 1) ** np.exp(sometimes(0.6, -0.4, 0.45))
-    views += sometimes(0.2, 0, 0.15) * views.mean(axis=(1, 2), keepdims=True)
-
-    blur = random.choice([0, 0.6, 0.9, 1.3], count, p=[0.8, 0.1, 0.06, 0.04])
-    for sigma in set(blur.tolist()) - {0}:
-        views[blur == sigma] = blurred(views[blur == sigma], sigma)
-    noise = sometimes(0.2, 0.5, 6) * np.sqrt(views.mean(axis=(1, 2), keepdims=True)) + 0.25
-    return np.asarray(np.clip(views * 255 + noise * random.standard_normal(views.shape, np.float32), 0, 255))
+    half = SIDE / 2 - tight * (24 + normal(2))
+    return x.clamp(-half, half) + SIDE / 2, y.clamp(tight * (32 + normal(3)), SIDE - tight * (4 + normal(2)))
 
 
-def _turned(x: Array, y: Array, yaw: Array, pitch: Array) -> tuple[Array, Array]:
-    """Where points come from once the head has turned by small angles, in radians, about its landmarks' middle."""
-    across, down = (x - SIDE / 2) ** 2, (y - 66) ** 2
-    depth = 7 - across / 75 - down / 260 + 11 / (1 + across / 40 + (y - 69) ** 2 / 70) ** 2
-    depth = np.maximum(depth, -24)
+def _turned(x: Tensor, y: Tensor, yaw: Tensor, pitch: Tensor) -> tuple[Tensor, Tensor]:
+    """Where points come from once the head has turned by small angles, in radians. x counts from the midline."""
+    depth = 7 - x**2 / 75 - (y - 66) ** 2 / 260 + 11 / (1 + x**2 / 40 + (y - 69) ** 2 / 70) ** 2
+    depth = depth.clamp(min=-24)
     return x - yaw * depth, y - pitch * depth

@@ -1,23 +1,23 @@
 """The training loop. Each step's randomness comes from the seed and its number, so a run resumes exactly."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional
 
 from facerec.arrays import Array, blocks, unit_rows
 from facerec.networks import embedding
 from training.descent import descend
-from training.embedding import augment, data, light, validation
+from training.embedding import augment, data, light, tensors, validation
+from training.embedding.lots import Lots
 from training.embedding.real import Faces
 from training.embedding.student import Student
-from training.embedding.teacher import SIDE
 
-REAL = 40 / 256  # the share of real faces in a step
+MOST_REAL, REAL_LOOKS = 0.16, 150  # a step's share of real faces falls so that each is seen about this often at most
 DECAY = 0.02
-FIRST_LOTS, STEPS_A_LOT = 28, 130  # made-up people join as they can be labelled, a lot at a time
 JUDGE_EVERY = 500
 
 
@@ -29,60 +29,40 @@ class Schedule(NamedTuple):
     rate: float
 
 
-def fit(
-    real: Faces,
-    judged: Faces,
-    lot: Callable[[int], tuple[Array, Array]],
-    schedule: Schedule,
-    checkpoint: Path,
-    start: str | None,
-) -> dict[str, Array]:
-    """The weights. `lot` gives the faces and targets of a numbered lot of made-up people."""
-    torch.manual_seed(schedule.seed)
-    student, shares = Student(), data.shares(real)
+def fit(real: Faces, judged: Faces, lots: Lots, schedule: Schedule, checkpoint: Path, start: str | None) -> Student:
+    tensors.seed(schedule.seed)
+    student, shares, pixels = Student(), torch.as_tensor(data.shares(real)).float(), torch.as_tensor(real.pixels)
     if start:
         with np.load(start) as stored:
-            student.adopt(embedding.unpacked(stored), augment.plain(real.pixels[:512]))
-    mean = shares @ real.targets
+            student.adopt(embedding.unpacked(stored), augment.plain(pixels[:512]))
+    mean = shares @ torch.as_tensor(real.targets)
     # What a person's photos share is who they are; the rest is the teacher's error.
-    steadied = unit_rows(real.targets + 2 * data.person_means(real.targets, real.people))
-    shadings = light.shadings(min(schedule.steps * 20, 2000), np.random.default_rng([schedule.seed, 2]))
-    made_up = _MadeUp(lot, schedule.lots, at_first=schedule.lots if start else FIRST_LOTS)
+    steadied = torch.as_tensor(unit_rows(real.targets + 2 * data.person_means(real.targets, real.people)))
+    shadings = light.shadings(min(schedule.steps * 20, 4000))
+    reals = max(int(min(MOST_REAL * schedule.batch, REAL_LOOKS * len(pixels) / schedule.steps)), 1)
 
-    def loss(step: int) -> torch.Tensor:
-        random, (pixels, targets) = np.random.default_rng([schedule.seed, 3, step]), made_up.by(step)
-        some = random.choice(len(shares), round(REAL * schedule.batch), p=shares)
-        others = random.integers(len(pixels), size=schedule.batch - len(some))
-        views = augment.varied(np.concatenate([real.pixels[some], pixels[others]]), shadings, random)
-        wanted = unit_rows(np.concatenate([steadied[some], targets[others]]) - mean).astype(np.float32)
+    def loss(step: int) -> Tensor:
+        made_up, targets = lots.held(step / schedule.steps)
+        tensors.seed(schedule.seed, 3, step)
+        some, others = tensors.drawn(shares, reals), torch.randint(len(made_up), (schedule.batch - reals,))
+        views = augment.varied(torch.cat([pixels[some], made_up[others]]), shadings)
+        wanted = functional.normalize(torch.cat([steadied[some], targets[others]]) - mean)
         # The squared error, unlike the cosine, lets a vector be short where the face says little.
-        return ((student(views) - torch.from_numpy(wanted)) ** 2).sum(dim=1).mean()
+        return ((student(views) - wanted) ** 2).sum(dim=1).mean()
 
     def saved(step: int) -> object:
-        return judgement(student.exported(), judged) if step % JUDGE_EVERY == 0 else ""
+        if step % JUDGE_EVERY:
+            return ""
+        with torch.no_grad():
+            vectors = student.eval()(augment.plain(torch.as_tensor(judged.pixels)))
+        student.train()
+        return validation.scores(vectors.cpu().numpy(), judged.people)
 
     descend(student, loss, schedule.steps, checkpoint, schedule.rate, DECAY, saved)
-    return student.exported()
-
-
-class _MadeUp:
-    def __init__(self, lot: Callable[[int], tuple[Array, Array]], lots: int, at_first: int) -> None:
-        self._lot, self._lots, self._at_first, self._size, self._joined = lot, lots, at_first, len(lot(0)[0]), 0
-        self._pixels = np.empty((lots * self._size, SIDE, SIDE), np.uint8)
-        self._targets = np.empty((len(self._pixels), embedding.OUTPUTS), np.float32)
-
-    def by(self, step: int) -> tuple[Array, Array]:
-        """The faces and targets of those who have joined by then."""
-        while self._joined < min(self._at_first + step // STEPS_A_LOT, self._lots):
-            rows = slice(self._joined * self._size, (self._joined + 1) * self._size)
-            self._pixels[rows], self._targets[rows] = self._lot(self._joined)
-            self._joined += 1
-        return self._pixels[: self._joined * self._size], self._targets[: self._joined * self._size]
+    student.cpu()
+    return student
 
 
 def embedded(weights: dict[str, Array], faces: Array) -> Array:
-    return np.concatenate([embedding.embed(augment.plain(faces[block]), weights) for block in blocks(len(faces), 8)])
-
-
-def judgement(weights: dict[str, Array], faces: Faces) -> dict[str, float]:
-    return validation.scores(embedded(weights, faces.pixels), faces.people)
+    views = augment.plain(torch.as_tensor(faces)).cpu().numpy()
+    return np.concatenate([embedding.embed(views[block], weights) for block in blocks(len(faces), 8)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from PIL import Image
 
 from facerec.arrays import Array, unit_rows
@@ -52,8 +53,8 @@ def labelled(photos: list[Photo]) -> Faces:
     colour, landmarks, sides, sources, people = map(np.array, zip(*found, strict=True))
     grey = in_grey(colour)
     # Two views err differently, and their mean says more about the person than either.
-    targets = unit_rows(teacher.embeddings(colour) + teacher.embeddings(grey[:, :, ::-1]))
-    return Faces(grey, landmarks, targets, sides, sources, people)
+    targets = teacher.embeddings(torch.tensor(colour)) + teacher.embeddings(torch.tensor(grey).flip(2))
+    return Faces(grey, landmarks, unit_rows(targets.cpu().numpy()), sides, sources, people)
 
 
 def _faces(image: Image.Image, yunet: YuNet, subject_only: bool) -> Iterator[Face]:

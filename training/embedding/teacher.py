@@ -1,17 +1,73 @@
-"""SFace, whose embeddings the network learns to give, and the frame in which it sees a face."""
+"""SFace, whose embeddings the network learns to give. It runs in PyTorch here, so that a GPU can label millions."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
-from facerec.arrays import Array, blocks
+import onnx
+import torch
+from torch import Tensor
+from torch.nn import functional
+
 from facerec.features import sface
-from facerec.features.base import Context
+from facerec.networks.graph import unpacked
 from facerec.networks.published import SFACE, locate
 
 SIDE = sface.FRAME.size[0]
+Step = Callable[[Tensor], Tensor]
 
 
-def embeddings(faces: Array) -> Array:
+@torch.no_grad()
+def embeddings(faces: Tensor) -> Tensor:
     """Unit vectors for aligned faces, grey or RGB."""
-    context = Context(sface.FRAME, True, locate(SFACE))
-    colour = faces if faces.ndim == 4 else np.repeat(faces[..., None], 3, axis=3)
-    return np.concatenate([sface.sface(colour[block], context) for block in blocks(len(faces), 2)])
+    colour = faces if faces.ndim == 4 else faces[..., None].expand(-1, -1, -1, 3)
+    kind, network = (torch.float16, _compiled()) if faces.is_cuda else (torch.float32, _network(torch.float32))
+    parts = colour.split(1024 if faces.is_cuda else 2)  # a processor is fastest while they fit its cache
+    vectors = torch.cat([network(part.to(kind).contiguous().permute(0, 3, 1, 2)) for part in parts])
+    return functional.normalize(vectors.float())
+
+
+@cache
+def _compiled() -> Step:
+    compiled: Step = torch.compile(_network(torch.float16), dynamic=False)
+    return compiled
+
+
+@cache
+def _network(kind: torch.dtype) -> Step:
+    nodes, constants = unpacked(onnx.load(locate(SFACE).path))
+    steps = [
+        _step(node, *(torch.tensor(constants[name], dtype=kind) for name in node.input[1:]))
+        for node in nodes
+        if node.op_type not in ("Constant", "Dropout")
+    ]
+
+    def chain(values: Tensor) -> Tensor:
+        for step in steps:
+            values = step(values)
+        return values
+
+    return chain
+
+
+def _step(node: Any, *weights: Tensor) -> Step:
+    given = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+    match node.op_type:
+        case "Sub":
+            return lambda values: values - weights[0]
+        case "Mul":
+            return lambda values: values * weights[0]
+        case "Conv":
+            kernels = weights[0].contiguous(memory_format=torch.channels_last)
+            stride, padding, groups = given["strides"], given["pads"][:2], given["group"]
+            return lambda values: functional.conv2d(values, kernels, None, stride, padding, 1, groups)
+        case "BatchNormalization":
+            gain, bias, mean, variance = weights
+            return lambda values: functional.batch_norm(values, mean, variance, gain, bias, eps=given["epsilon"])
+        case "PRelu":
+            return lambda values: functional.prelu(values, weights[0].flatten())
+        case "Flatten":
+            return partial(torch.flatten, start_dim=1)
+        case "Gemm":
+            return lambda values: functional.linear(values, *weights)
+    raise ValueError(f"SFace has no {node.op_type}")

@@ -25,6 +25,6 @@ def command(picture: str, rank: int, output: str, format_name: str) -> None:
     """
     check_output(output, [picture], "picture that facerec wrote")
     image, ratio, rmse = facerec.compress(picture, rank)
-    save_picture(image, output, Audience.of([picture]))
+    save_picture(image, output, Audience.of([picture]), origin="compress")
     row = {"path": picture, "rank": rank, "storage_ratio": rounded(ratio), "rmse": rounded(rmse), "output": output}
     FORMATS[format_name](list(row))(row)

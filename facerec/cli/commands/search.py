@@ -60,9 +60,11 @@ def command(
             if sorter:
                 sorter.put_in(picture.name, "")
 
+    model = given["model"] = given["model"] and facerec.load(given["model"])
     results, errors = for_each_picture(facerec.search(destinations.pictures, **given), note), list[str]()
+    views = model.settings.views if model else 1
     if listing:
         for _ in readable(results, errors):
             pass
-    trouble = bool(errors) if listing else print_named(results, format_name, timed)
+    trouble = bool(errors) if listing else print_named(results, format_name, timed, views=views)
     return 2 if trouble else 0 if found else 1

@@ -94,7 +94,7 @@ def _gallery(archive: Archive, plan: ExtractionPlan, next_id: int, stored: bool)
 def _recognizer(archive: Archive, settings: Settings) -> Recognizer:
     basis, views = None, tuple[Subspace, ...]()
     if "coordinates" in archive:
-        basis = _subspace(archive, FEATURE_SPACE if settings.traits.features or settings.views > 1 else FACE_SPACE)
+        basis = _subspace(archive, FEATURE_SPACE if settings.own_basis else FACE_SPACE)
     if basis and settings.views > 1:
         views = tuple(map(Subspace._make, zip(*(archive[name] for name in VIEW_SPACES), strict=True)))
     lda = archive.get("whitening"), archive.get("discriminants")

@@ -12,7 +12,7 @@ from facerec.recognition.settings import Settings
 from facerec.recognition.thresholds import RATES
 
 # name: (numpy's kind, the names of its axes). Axes with one name have one length.
-ARRAYS = {
+ALWAYS = {
     "mean": ("f", "pixels"),
     "eigenfaces": ("f", "eigenfaces pixels"),
     "eigenvalues": ("f", "eigenfaces"),
@@ -25,6 +25,8 @@ ARRAYS = {
     "faces": ("u", "pictures height width"),
     "thresholds": ("f", "rates"),
     "set_aside": ("i", "doubted"),
+}
+SOMETIMES = {
     "features": ("f", "pictures features"),
     "feature_mean": ("f", "features"),
     "feature_axes": ("f", "components features"),
@@ -39,22 +41,20 @@ ARRAYS = {
     "view_eigenvalues": ("f", "views view_axes"),
     "view_total_variances": ("f", "views"),
 }
-ALWAYS = tuple(ARRAYS)[:12]
 
 
 def check_shapes(headers: Mapping[str, Header], labels: Array, describer: Describer, settings: Settings) -> None:
     """Raises ValueError or KeyError if the arrays cannot be a model of that method."""
     traits, (width, height) = describer.traits, describer.context.frame.size
     required = [*ALWAYS, *(["features"] if traits.stored else [])]
-    own_basis = traits.features or settings.views > 1
-    if "coordinates" in headers and own_basis:
+    if "coordinates" in headers and settings.own_basis:
         required += FEATURE_SPACE + VIEW_SPACES * (settings.views > 1)
     if "whitening" in headers or "discriminants" in headers:
         required += ["coordinates", "whitening", "discriminants"]
     lengths = {"pixels": width * height, "width": width, "height": height, "rates": len(RATES), "views": settings.views}
     if not traits.shipped:  # other weights may have given another number
         lengths["features"] = describer.width()
-    for name, (kind, axes) in ARRAYS.items():
+    for name, (kind, axes) in (ALWAYS | SOMETIMES).items():
         if name in headers or name in required:
             shape, dtype = headers[name]
             fits = len(shape) == len(axes.split()) and all(
@@ -64,7 +64,7 @@ def check_shapes(headers: Mapping[str, Header], labels: Array, describer: Descri
                 raise ValueError(f"{name} is {dtype} {shape}, which does not fit the rest")
     vector = lengths["features"]
     if "coordinates" in headers:
-        components = lengths["components" if own_basis else "eigenfaces"]
+        components = lengths["components" if settings.own_basis else "eigenfaces"]
         compared = max(components - settings.skip_components, 0)
         vector = lengths.get("discriminants", compared) + 1
         expected = {"projection": components + 1, "compared": compared, "deviations": vector - 1}
