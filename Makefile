@@ -79,7 +79,7 @@ lint: $(VENV)/dev
 reference: $(VENV)/dev
 	$(BIN)/python tests/reference.py > docs/commands.md
 
-# make bench [DATA=folder] [PARTS="speed scale library accuracy"]
+# make bench [DATA=folder] [PARTS="speed scale library installs accuracy"]
 bench: $(VENV)/peers
 	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(PARTS)
 

@@ -8,11 +8,11 @@ from unittest import mock
 
 import click
 
-from benchmarks import accuracy, library, scale, speed
+from benchmarks import accuracy, installs, library, scale, speed
 from benchmarks.processes import has_networks
 from facerec.features.methods import BUILT_IN, METHODS
 
-TIMINGS = {"speed": speed.tables, "scale": scale.tables, "library": library.tables}
+TIMINGS = {"speed": speed.tables, "scale": scale.tables, "library": library.tables, "installs": installs.tables}
 
 
 @click.command()

@@ -72,14 +72,14 @@ def datasets(
         else:
             colour = any(each != AUTO and METHODS[each].colour for each in methods if reading(each) == reading(method))
             _, extractor = choose_plan(parts[0].pictures, method, size, for_boxes(options, *parts), parts[0].labels)
-            read[reading(method)] = _read(parts, replace(extractor, colour=colour), strict, options)
+            read[reading(method)] = _read(parts, extractor._replace(colour=colour), strict, options)
             yield read[reading(method)]
 
 
 def of_model(model: Model, tests: Labelled, strict: bool, options: ReadOptions) -> Dataset:
     """A model's own faces, and then the test pictures as it sees them."""
     colour, gallery = model.settings.traits.colour, model.gallery
-    extractor = replace(model.plan.extractor(for_boxes(options, tests)), colour=colour)
+    extractor = model.plan.extractor(for_boxes(options, tests))._replace(colour=colour)
     faces = np.broadcast_to(gallery.faces[..., None], (*gallery.faces.shape, 3)) if colour else gallery.faces
     return _read([tests], extractor, strict, options, gallery.changed(faces=faces))
 

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice, tee
+from typing import NamedTuple
 
 from facerec.arrays import blocks
 from facerec.detection.finder import FaceFinder
@@ -21,8 +21,7 @@ from facerec.version import __version__
 LONG_RUN = 60  # seconds
 
 
-@dataclass(frozen=True)
-class FaceExtractor:
+class FaceExtractor(NamedTuple):
     finder: FaceFinder
     framing: Framing | None = None  # None: faces are only found
     describer: Describer | None = None  # None: no features are wanted

@@ -13,7 +13,7 @@ from facerec.lazy import HasLazyFields, Lazy
 from facerec.notices import listed
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Gallery(HasLazyFields):
     """Each array has a row for each face."""
 

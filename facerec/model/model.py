@@ -20,7 +20,7 @@ FEATURE_SPACE = "feature_mean", "feature_axes", "feature_eigenvalues", "feature_
 VIEW_SPACES = "view_means", "view_axes", "view_eigenvalues", "view_total_variances"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model(HasLazyFields):
     settings: Settings
     plan: ExtractionPlan

@@ -20,7 +20,7 @@ class Votes(NamedTuple):
     rows: Array  # that nearest picture's row in the gallery
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Index:
     space: Space
     gallery: Array

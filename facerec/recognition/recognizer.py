@@ -63,7 +63,7 @@ class Comparisons(NamedTuple):
     thresholds: Array
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Recognizer(HasLazyFields):
     settings: Settings
     index: Index
