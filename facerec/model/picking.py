@@ -13,7 +13,7 @@ from facerec.notices import listed
 from facerec.recognition.recognizer import Bar, compare
 from facerec.recognition.settings import Settings
 
-# The false-accept rates for finding a person in a group photo, and for preferring another face to its plain subject.
+# The false-accept rates for finding a person in a group photo, and for ruling out a face or outranking its subject.
 MATCH_RATE, OVERRULING_RATE = 0.05, 0.01
 SHARED_RATE = 0.02  # the chance that a face of one photo is taken for any of another's
 COMPARED = 8  # other photos of the person
@@ -25,6 +25,7 @@ class Crowded(NamedTuple):
     picture: PictureRecord
     label: str
     others: dict[int, str]  # the faces that are known to be someone else
+    lookalikes: dict[int, str]  # those that may be: they neither win by their size nor make way
 
     @property
     def candidates(self) -> list[int]:
@@ -58,10 +59,11 @@ def by_recognition(photos: list[Crowded], model: Model) -> list[int | None]:
 
 def _recognised(photo: Crowded, names: Array, sure: Array, likely: Array) -> int | None:
     faces, size = photo.picture.faces, photo.picture.size
-    # It takes more to rule out the face in a photo's very middle than one that is only large.
-    known = np.where([is_central(face.geometry, size) for face in faces], sure, likely)
-    photo.others.clear()
-    photo.others.update({index: name for index, name in enumerate(names) if known[index] and name != photo.label})
+    # It takes more to doubt the face in a photo's very middle than one that is only large.
+    doubted = likely & [not is_central(face.geometry, size) for face in faces]
+    for noted, known in ((photo.others, sure), (photo.lookalikes, doubted)):
+        noted.clear()
+        noted.update({index: name for index, name in enumerate(names) if known[index] and name != photo.label})
     plain = subject([face.geometry for face in faces], size)
     if plain is not None and plain not in photo.others:
         likely = sure
@@ -95,6 +97,12 @@ def _shared(photo: Crowded, other: Crowded, settings: Settings) -> Array:
 
 
 def by_size(photo: Crowded) -> int | None:
+    index = _plain_candidate(photo)
+    # The label says that its person is there, so a last face left is theirs.
+    return None if index in photo.lookalikes and len(photo.candidates) > 1 else index
+
+
+def _plain_candidate(photo: Crowded) -> int | None:
     index = subject([photo.picture.faces[each].geometry for each in photo.candidates], photo.picture.size)
     return None if index is None else photo.candidates[index]
 
@@ -104,4 +112,6 @@ def why_not(photo: Crowded) -> str:
     if not photo.candidates:
         known = listed(sorted(set(photo.others.values())))
         return f"{picture.name} shows {known}, and no face that could be {photo.label}"
+    if (index := _plain_candidate(photo)) is not None:
+        return f"the face in {picture.name} that could be {photo.label} is much like {photo.lookalikes[index]}; crop it"
     return f"{picture.name} shows {len(picture.faces)} faces, and none is clearly {photo.label}; crop it"

@@ -39,7 +39,7 @@ def test_a_picture_is_answered_alike_in_any_company(alone, numbers):
 
 
 def test_faces_keep_their_labels_when_crowded_photos_are_settled_last():
-    crops = [Image.open(TRAIN / name / "1.pgm") for name in ("s5", "s11", "s18")]
+    crops = [Image.open(TRAIN / name / "1.pgm") for name in ("s5", "s11", "s27")]
     crowded = Image.new("L", (500, 400), 90)
     crowded.paste(crops[0].resize((276, 336)), (0, 30))
     crowded.paste(Image.open(TRAIN / "s22/1.pgm"), (380, 60))

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from conftest import STRANGERS, TEST, TRAIN
+from conftest import ASTRONAUT, STRANGERS, TEST, TRAIN
 from PIL import Image
 
 import facerec
+from facerec.model import picking
 
 ZOE, OTHER = STRANGERS / "s34", STRANGERS / "s35"
 
@@ -33,6 +34,21 @@ def test_a_face_known_to_be_someone_else_is_passed_over_however_large(cli, own_m
 def test_a_photo_of_only_other_people_is_skipped_with_the_reason(cli, own_model):
     outcome = cli("add", own_model, photo("no.png", (TEST / "s11/8.pgm", 2.5), (TEST / "s5/8.pgm", 1)), "--name", "Zoe")
     assert (outcome.status, "shows s11, s5, and no face that could be Zoe" in outcome.err) == (1, True)
+
+
+def test_a_bystander_is_not_enrolled_because_the_subject_looks_like_someone_else(cli, own_model, monkeypatch):
+    monkeypatch.setattr(picking, "MATCH_RATE", 0.9)  # at which nearly anyone is a lookalike
+    before = own_model.read_bytes()
+    outcome = cli("add", own_model, photo("z.png", (ZOE / "1.pgm", 2.5), (ASTRONAUT, 2)), "--name", "Zoe")
+    assert "that could be Zoe is much like s" in outcome.err
+    assert own_model.read_bytes() == before
+
+
+def test_a_real_lookalike_does_not_give_their_name_to_a_bystander():
+    crowded = photo("both.png", (TRAIN / "s5/1.pgm", 2.7), (TRAIN / "s22/1.pgm", 1))
+    pictures = [crowded, TRAIN / "s11/1.pgm", TRAIN / "s18/1.pgm"]  # s5 is much like s18
+    model = facerec.train(pictures, labels=["s5", "s11", "s18"], faces="detect").model
+    assert label(model, TRAIN / "s22/1.pgm") is None
 
 
 def test_the_face_that_a_persons_photos_share_outranks_the_largest(cli):
