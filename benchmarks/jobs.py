@@ -16,7 +16,7 @@ from benchmarks.data import divided, folder_of, only, people_in
 from benchmarks.peers import files
 from benchmarks.processes import Command, facerec, has_networks, output, peer
 
-SFACE_PRODUCTS, LEARNED_PRODUCTS = 5.75e8, 7.4e7  # multiply-adds for one face
+SFACE_PRODUCTS, LEARNED_PRODUCTS = 5.75e8, 4.4e7  # multiply-adds for one face
 
 
 @dataclass

@@ -12,8 +12,9 @@ from facerec.networks.layers import Convolution
 class Layer(nn.Module):
     """A `residual` layer adds its input. That, like the batch norm, is folded into the weights that are exported."""
 
-    def __init__(self, shape: Convolution, residual: bool) -> None:
+    def __init__(self, shape: Convolution, residual: bool, relu: bool = True) -> None:
         super().__init__()
+        self.relu = relu
         inputs, outputs, kernel, stride, dilation = shape
         self.convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2 * dilation, dilation, bias=False)
         self.norm, self.residual = nn.BatchNorm2d(outputs), residual and inputs == outputs and stride == 1
@@ -25,11 +26,13 @@ class Layer(nn.Module):
         if self.convolution.kernel_size[0] % 2 == 0:  # PyTorch pads such a kernel on both sides
             result = result[:, :, :-1, :-1].contiguous(memory_format=torch.channels_last)
         result = self.norm(result)
-        return (result + values if self.residual else result).relu_()
+        result = result + values if self.residual else result
+        return result.relu_() if self.relu else result
 
     @torch.no_grad()
-    def adopt(self, matrix: Array, bias: Array, values: torch.Tensor) -> torch.Tensor:
+    def adopt(self, weights: Mapping[str, Array], name: str, values: torch.Tensor) -> torch.Tensor:
         """Undoes `exported`, with the batch norm set by these inputs, and gives their outputs."""
+        matrix, bias = weights[name], weights[f"{name}_bias"]
         kernels = torch.as_tensor(matrix).float().reshape(self.convolution.weight.permute(2, 3, 1, 0).shape).clone()
         if self.residual:
             kernels[len(kernels) // 2, len(kernels) // 2] -= torch.eye(len(bias))

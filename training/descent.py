@@ -1,6 +1,7 @@
 """The gradient descent that all the networks share. It saves as it goes, and resumes exactly."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,11 @@ SAVE_EVERY = 100
 log = logging.getLogger(__name__)
 
 
+def quickest_floats(beside: torch.Tensor) -> torch.dtype:
+    """16 bits are twice as quick where the device multiplies them, and far slower where it does not."""
+    return torch.bfloat16 if beside.is_cuda or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
+
 class Muon(torch.optim.Optimizer):
     """Momentum whose steps are made orthogonal (Jordan and others, 2024). PyTorch's own takes no convolutions."""
 
@@ -23,14 +29,19 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:
         (group,) = self.param_groups
+        alike = defaultdict(list)  # matrices of one shape go together, which a GPU needs to be kept busy
         for matrix in group["params"]:
-            speed = self.state[matrix].setdefault("speed", torch.zeros_like(matrix)).lerp_(matrix.grad, 1 - MOMENTUM)
-            step = matrix.grad.lerp(speed, MOMENTUM).flatten(1)
-            step /= step.norm() + 1e-12
+            speed = self.state[matrix].get("speed")
+            speed = self.state[matrix]["speed"] = torch.zeros_like(matrix) if speed is None else speed
+            alike[matrix.shape].append((matrix, matrix.grad.lerp(speed.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)))
+        for pairs in alike.values():
+            steps = torch.stack([step for _, step in pairs]).flatten(2)
+            steps = (steps / (steps.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(quickest_floats(steps))
             for _ in range(5):  # each round brings the singular values nearer to 1
-                gram = step @ step.T
-                step = torch.addmm(step, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), step, beta=3.4445)
-            matrix.mul_(1 - group["lr"] * group["decay"]).sub_(step.view(matrix.shape), alpha=group["lr"])
+                gram = steps @ steps.mT
+                steps = steps.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), steps, beta=3.4445)
+            for (matrix, _), step in zip(pairs, steps, strict=True):
+                matrix.mul_(1 - group["lr"] * group["decay"]).sub_(step.view(matrix.shape), alpha=group["lr"])
 
 
 def descend(

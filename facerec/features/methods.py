@@ -35,7 +35,7 @@ class Method(NamedTuple):
     at_once: int = 8  # as many faces as stay in the cache
     threads: bool = False  # whether its work releases the interpreter's lock
     for_faces: bool = True  # False: it is for objects, and a picture of one colour is not blank to it
-    reference: str | None = None  # the file of made-up people's features, if it is an embedding
+    reference: str | None = None  # the file of what is known of strangers, if it is an embedding
     group_limit: float = 0.8  # the mean cosine distance at which `cluster` stops joining groups
 
     @property

@@ -16,7 +16,7 @@ from facerec.recognition.thresholds import among_more
 
 MEASURED = os.path.join(os.path.dirname(__file__), "measured_thresholds.json")
 STEPS = 4096  # to which a unit vector is rounded
-LIKEST = 10  # the reference faces that show how crowded a face's surroundings are
+LIKEST = 10  # the reference's centres that show how crowded a face's surroundings are
 PHOTO_WORTH = 0.8  # a person's n photos give a stranger n ** this chances
 MOST_ALIKE = 0.6  # a gallery's people who are more alike than usual by this much are one person
 MOST_MANHATTAN_EXCESS = 1.26  # just over the root of pi / 2
@@ -46,7 +46,7 @@ class Reference(Protocol):
 
 def reference_for(settings: Settings) -> Reference:
     path = settings.traits.reference
-    return MadeUpPeople.load(path)._replace(metric=settings.distance) if path else Measured(settings)
+    return Kinds.load(path)._replace(metric=settings.distance) if path else Measured(settings)
 
 
 class Measured(NamedTuple):
@@ -98,14 +98,14 @@ def scale_of(decomposition: Decomposition, index: Index) -> float:
     return float(neighbors.nearest(vectors, index.gallery, index.space.metric, 1, apart)[0].mean())
 
 
-class MadeUpPeople(NamedTuple):
+class Kinds(NamedTuple):
     """For an embedding. People of one age, sex or origin are nearer to each other than strangers are on average, so
-    each face's threshold is tightened by how near the likest of these people come to it."""
+    each face's threshold is tightened by how near it is to the centres of such kinds."""
 
-    mean: Array  # of their embeddings
-    faces: Array  # each embedding less the mean, in whole numbers of the unit
+    mean: Array  # of the centres
+    centres: Array  # each the mean embedding of many lookalikes, less that mean, in whole numbers of the unit
     unit: float
-    gain: float  # the weight of the likest people
+    gain: float  # the weight of the likest centres
     usual_crowding: float
     usual_likeness: float  # the mean cosine of two strangers, less the crowding of both
     curve: Array  # cosine distances at RATES, for a pair of usual faces
@@ -114,10 +114,10 @@ class MadeUpPeople(NamedTuple):
 
     @staticmethod
     @cache
-    def load(path: str) -> "MadeUpPeople":
+    def load(path: str) -> "Kinds":
         with np.load(path, allow_pickle=False) as stored:
-            arrays: dict[str, Any] = {name: stored[name][()] for name in MadeUpPeople._fields if name in stored}
-        return MadeUpPeople(**arrays | {"faces": arrays["faces"].astype(np.float32)})
+            arrays: dict[str, Any] = {name: stored[name][()] for name in Kinds._fields if name in stored}
+        return Kinds(**arrays | {"centres": arrays["centres"].astype(np.float32)})
 
     def thresholds(self, index: Index, decomposition: Decomposition) -> Array:
         curve = among_more(self.curve, float((index.counts**PHOTO_WORTH).sum())) - self._alikeness(index)
@@ -130,7 +130,7 @@ class MadeUpPeople(NamedTuple):
         crowding = np.empty(len(vectors))
         for block in blocks(len(vectors), 256):
             # Products of whole numbers are exact, so a face's threshold does not depend on its batch.
-            likeness = np.rint((vectors[block] - self.mean) * STEPS) @ self.faces.T
+            likeness = np.rint((vectors[block] - self.mean) * STEPS) @ self.centres.T
             likeness.partition(-LIKEST, axis=1)
             likest = likeness[:, -LIKEST:].mean(axis=1, dtype=float) * self.unit / STEPS
             crowding[block] = (vectors[block] * self.mean).sum(axis=1, dtype=float) + self.gain * likest

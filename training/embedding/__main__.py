@@ -20,7 +20,6 @@ from training.embedding.lots import Lots
 from training.saving import kept, save
 
 PARTS = 32  # of the real photos, each saved as it is labelled
-REFERENCE_CANDIDATES = 49_152
 log = logging.getLogger(__name__)
 
 
@@ -28,14 +27,14 @@ log = logging.getLogger(__name__)
 @click.argument("folder", metavar="DATA", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("-o", "--output", default="facerec", type=click.Path(file_okay=False, path_type=Path), show_default=True)
-@click.option("--steps", default=6500, show_default=True)
-@click.option("--lots", default=78, show_default=True, help="Of made-up people.")
+@click.option("--steps", default=6600, show_default=True)
+@click.option("--lots", default=102, show_default=True, help="Of made-up people.")
 @click.option("--lot-size", default=2048, show_default=True)
-@click.option("--batch", default=256, show_default=True)
+@click.option("--batch", default=512, show_default=True)
 @click.option(
     "--start", type=click.Path(exists=True, dir_okay=False), help="Weights to go on from, such as the shipped."
 )
-@click.option("--rate", default=0.03, show_default=True, help="Of learning; lower it to tune.")
+@click.option("--rate", default=0.02, show_default=True, help="Of learning; lower it to tune.")
 @click.option("--seed", default=0, show_default=True)
 @click.option("--threads", default=1, show_default=True)
 def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | None, threads: int, **plan: Any) -> None:
@@ -70,19 +69,15 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         {**weights, "about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values()))},
     )
 
-    first_lots = map(lots.lot, range(min(schedule.lots, -(-REFERENCE_CANDIDATES // lot_size))))
-    pixels, targets = (torch.cat(each).cpu().numpy() for each in zip(*first_lots, strict=True))
-    chosen, alike = references.reference_rows(targets, everyone), references.kinds(judged, everyone)
+    members = references.lookalikes(learned_from)
     embeddings = {
-        "learned": [unit_rows(fitting.embedded(rounded, each)) for each in (pixels[chosen], judged.pixels)],
-        "sface": [targets[chosen], judged.targets],
+        "learned": [unit_rows(fitting.embedded(rounded, each.pixels)) for each in (learned_from, judged)],
+        "sface": [learned_from.targets, judged.targets],
     }
-    for name, (made_up, vectors) in embeddings.items():
-        described = np.array(f"Embeddings of made-up people, blended from: {data.TERMS}")
-        save(
-            output / f"features/{name}_reference.npz",
-            references.reference(made_up, vectors, judged, alike) | {"about": described},
-        )
+    described = np.array(f"Means of the embeddings of {references.MEMBERS} people each, from: {data.TERMS}")
+    for name, (known, vectors) in embeddings.items():
+        arrays = references.reference(known[members].mean(axis=1), vectors, judged)
+        save(output / f"features/{name}_reference.npz", arrays | {"about": described})
 
 
 def _real_faces(photos: list[real.Photo], work: Path) -> real.Faces:

@@ -36,11 +36,12 @@ def varied(faces: Tensor, shadings: Tensor) -> Tensor:
     views = (views * sometimes(0.3, -0.7, 0.3).exp()).clamp(1e-5, 1) ** sometimes(0.6, -0.4, 0.45).exp()
     views += sometimes(0.2, 0, 0.15) * views.mean(dim=(1, 2), keepdim=True)
 
-    views = blurred(views, sometimes(0.2, -0.7, 0.3, -3).exp() * (VIEW[0] / 48))
+    views = blurred(views, sometimes(0.2, -0.7, 0.3, -3).exp())
     noise = sometimes(0.2, 0.5, 6) * views.mean(dim=(1, 2), keepdim=True).sqrt() + 0.25
     return (views * 255 + noise * torch.randn(views.shape)).clamp(0, 255)
 
 
+@tensors.hastened
 def _sources(count: int) -> tuple[Tensor, Tensor]:
     """Where in the teacher's frame each pixel of ours comes from."""
     normal, sometimes = partial(tensors.normal, count), partial(tensors.sometimes, count)

@@ -16,7 +16,7 @@ from training.embedding.lots import Lots
 from training.embedding.real import Faces
 from training.embedding.student import Student
 
-MOST_REAL, REAL_LOOKS = 0.16, 150  # a step's share of real faces falls so that each is seen about this often at most
+MOST_REAL, REAL_LOOKS = 0.16, 300  # a step's share of real faces falls so that each is seen about this often at most
 DECAY = 0.02
 JUDGE_EVERY = 500
 
@@ -41,6 +41,8 @@ def fit(real: Faces, judged: Faces, lots: Lots, schedule: Schedule, checkpoint: 
     shadings = light.shadings(min(schedule.steps * 20, 4000))
     reals = max(int(min(MOST_REAL * schedule.batch, REAL_LOOKS * len(pixels) / schedule.steps)), 1)
 
+    forward = tensors.hastened(student)
+
     def loss(step: int) -> Tensor:
         made_up, targets = lots.held(step / schedule.steps)
         tensors.seed(schedule.seed, 3, step)
@@ -48,7 +50,7 @@ def fit(real: Faces, judged: Faces, lots: Lots, schedule: Schedule, checkpoint: 
         views = augment.varied(torch.cat([pixels[some], made_up[others]]), shadings)
         wanted = functional.normalize(torch.cat([steadied[some], targets[others]]) - mean)
         # The squared error, unlike the cosine, lets a vector be short where the face says little.
-        return ((student(views) - wanted) ** 2).sum(dim=1).mean()
+        return ((forward(views) - wanted) ** 2).sum(dim=1).mean()
 
     def saved(step: int) -> object:
         if step % JUDGE_EVERY:

@@ -12,8 +12,8 @@ from training.embedding.teacher import SIDE
 from training.embedding.tensors import blurred, drawn, normal, sampled, sometimes, uniform
 
 CANDIDATES = 48  # from which each partner is chosen
-SHARPNESS = 0.3, 1.5, 4  # of the borders between one face's parts and another's
-RESHAPING, RETONING, ALONE = 1.0, 0.0, 0.15
+SHARPNESS = 0.5, 1.5, 4, 8  # of the borders between one face's parts and another's
+ALONE = 0.2  # the share that are one real face, only reshaped
 
 
 class Inventor:
@@ -29,7 +29,7 @@ class Inventor:
         """Grey faces (count, SIDE, SIDE), as bytes."""
         base, (x, y) = drawn(self._shares, count), _places()
         three = torch.stack([base, self._partner(base), self._partner(base)])
-        alone = sometimes(count, ALONE, -20, -20)  # these are only reshaped
+        alone = sometimes(count, ALONE, -20, -20)
         bias = torch.stack([normal(count, 0.8) + mean for mean in (0.2, alone, alone - 0.5)])
         landmarks = (bias.softmax(dim=0) * self._landmarks[three]).sum(dim=0)
         midline = (0.15 * landmarks[..., 0].sum(dim=1) + 0.25 * landmarks[:, 2, 0])[:, None, None]
@@ -78,7 +78,7 @@ def _smooth(midline: Tensor, scale: float) -> Tensor:
 
 def _reshaped(midline: Tensor) -> tuple[Tensor, Tensor]:
     """Where each pixel comes from: another jaw, brow, nose and so on."""
-    strength, (x, y) = RESHAPING * uniform(len(midline), 0.45, 1.15), _places()
+    strength, (x, y) = uniform(len(midline), 0.45, 1.15), _places()
     across, down = (strength * (1.3 * _smooth(midline, 26) + 0.8 * _smooth(midline, 11)) for _ in range(2))
     return x + across * torch.tanh((x - midline) / 9), y + down
 
@@ -88,7 +88,6 @@ def _blended(layers: Tensor, weights: Tensor, midline: Tensor) -> Tensor:
     layers = layers.relu() + 12
     light = blurred(layers, 9.0)
     detail = (weights * (layers / light - 1)).sum(dim=0) / (weights**2).sum(dim=0) ** 0.25
-    if RETONING:
-        strength = uniform(len(midline), 0, RETONING)
-        detail = detail * torch.exp(0.3 * strength * _smooth(midline, 14)) + 0.06 * strength * _smooth(midline, 9)
+    strength = uniform(len(midline), 0, 1)  # of other tones: darker brows, a paler chin and so on
+    detail = detail * torch.exp(0.3 * strength * _smooth(midline, 14)) + 0.06 * strength * _smooth(midline, 9)
     return (0.6 * light[0] + 0.4 * (weights * light).sum(dim=0)) * (1 + detail) - 12

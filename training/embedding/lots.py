@@ -12,7 +12,7 @@ from training.embedding.invented import Inventor
 from training.embedding.teacher import SIDE
 from training.saving import kept
 
-HELD = 2**20  # the latest faces, from which each step draws
+HELD = 3 * 2**20  # the latest faces, from which each step draws
 
 
 class Lots:
@@ -45,5 +45,5 @@ class Lots:
         due = min(first + int((self._count - first) * progress / 0.9), self._count)
         for number in range(max(self._joined, due - self._places), due):
             self._pixels[number % self._places], self._targets[number % self._places] = self.lot(number)
-        self._joined = due
+        self._joined = max(self._joined, due)
         return self._pixels[:due].flatten(0, 1), self._targets[:due].flatten(0, 1)

@@ -12,6 +12,7 @@ from torch.nn import functional
 from facerec.features import sface
 from facerec.networks.graph import unpacked
 from facerec.networks.published import SFACE, locate
+from training.embedding.tensors import hastened
 
 SIDE = sface.FRAME.size[0]
 Step = Callable[[Tensor], Tensor]
@@ -21,16 +22,10 @@ Step = Callable[[Tensor], Tensor]
 def embeddings(faces: Tensor) -> Tensor:
     """Unit vectors for aligned faces, grey or RGB."""
     colour = faces if faces.ndim == 4 else faces[..., None].expand(-1, -1, -1, 3)
-    kind, network = (torch.float16, _compiled()) if faces.is_cuda else (torch.float32, _network(torch.float32))
+    kind = torch.float16 if faces.is_cuda else torch.float32
     parts = colour.split(1024 if faces.is_cuda else 2)  # a processor is fastest while they fit its cache
-    vectors = torch.cat([network(part.to(kind).contiguous().permute(0, 3, 1, 2)) for part in parts])
+    vectors = torch.cat([_network(kind)(part.to(kind).contiguous().permute(0, 3, 1, 2)) for part in parts])
     return functional.normalize(vectors.float())
-
-
-@cache
-def _compiled() -> Step:
-    compiled: Step = torch.compile(_network(torch.float16), dynamic=False)
-    return compiled
 
 
 @cache
@@ -47,7 +42,7 @@ def _network(kind: torch.dtype) -> Step:
             values = step(values)
         return values
 
-    return chain
+    return hastened(chain)
 
 
 def _step(node: Any, *weights: Tensor) -> Step:

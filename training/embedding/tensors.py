@@ -1,6 +1,8 @@
 """Chance and filters for stacks of pictures (n, height, width), on PyTorch's default device."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -8,6 +10,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from facerec import filters
+
+T = TypeVar("T")
+
+
+def hastened(function: Callable[..., T]) -> Callable[..., T]:
+    """Compiled, if there is a GPU. On a processor that gains little, and needs a C++ compiler."""
+    return torch.compile(function, dynamic=False) if torch.cuda.is_available() else function
 
 
 def seed(*numbers: int) -> None:
