@@ -44,8 +44,8 @@ def test_a_bystander_is_not_enrolled_because_the_subject_looks_like_someone_else
     assert own_model.read_bytes() == before
 
 
-def test_a_real_lookalike_does_not_give_their_name_to_a_bystander():
-    crowded = photo("both.png", (TRAIN / "s5/1.pgm", 2.7), (TRAIN / "s22/1.pgm", 1))
+def test_a_real_lookalike_does_not_give_their_name_to_a_bystander(tmp_path):
+    crowded = photo(tmp_path / "both.png", (TRAIN / "s5/1.pgm", 2.7), (TRAIN / "s22/1.pgm", 1))
     pictures = [crowded, TRAIN / "s11/1.pgm", TRAIN / "s18/1.pgm"]  # s5 is much like s18
     model = facerec.train(pictures, labels=["s5", "s11", "s18"], faces="detect").model
     assert label(model, TRAIN / "s22/1.pgm") is None

@@ -59,7 +59,7 @@ def test_the_references_centres_find_a_rare_kind_and_are_no_one_person():
     targets[:40] += 1.7 * targets[-1]  # one person, in photos without names
     targets[40:80] += 0.7 * unit_rows(random.normal(size=(1, 128)))  # a kind
     targets, nothing = unit_rows(targets), np.zeros(1500)
-    members = lookalikes(Faces(nothing, nothing, targets, nothing + 80, nothing, np.arange(1500)))
+    members = lookalikes(Faces(nothing, nothing, targets, nothing + 80, nothing, np.arange(1500)), targets)
     assert (members < 40).sum(axis=1).max() == 1
     assert ((members >= 40) & (members < 80)).all(axis=1).any()
     assert (unit_rows(targets[members].mean(axis=1)) @ targets[80:-1].T).max() < 0.7

@@ -69,14 +69,14 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         {**weights, "about": np.array(json.dumps(about)), "digest": np.array(digest(*weights.values()))},
     )
 
-    members = references.lookalikes(learned_from)
     embeddings = {
         "learned": [unit_rows(fitting.embedded(rounded, each.pixels)) for each in (learned_from, judged)],
         "sface": [learned_from.targets, judged.targets],
     }
     described = np.array(f"Means of the embeddings of {references.MEMBERS} people each, from: {data.TERMS}")
     for name, (known, vectors) in embeddings.items():
-        arrays = references.reference(known[members].mean(axis=1), vectors, judged)
+        centres = known[references.lookalikes(learned_from, known)].mean(axis=1)
+        arrays = references.reference(centres, vectors, judged)
         save(output / f"features/{name}_reference.npz", arrays | {"about": described})
 
 

@@ -17,10 +17,10 @@ GAINS = 0.5, 0.6, 0.7, 0.8, 0.9
 SPARED = 0.01  # the share of one person's pairs that a higher gain may lose, at a rate of 0.1%
 
 
-def lookalikes(real: Faces) -> Array:
-    """Rows (CENTRES, MEMBERS) of different people who look alike. A row's mean is of their kind, and is no one's own.
+def lookalikes(real: Faces, vectors: Array) -> Array:
+    """Rows (CENTRES, MEMBERS) of different people whose vectors are alike. A row's mean is no one's own.
 
-    The rows are spread over the teacher's leading components, since a fair sample would hold too few of a rare kind.
+    The rows are spread over the leading components, since a fair sample would hold too few of a rare kind.
     """
     rows = np.unique(real.people, return_index=True)[1]
     rows = rows[real.sides[rows] >= CLEAR]
@@ -30,7 +30,7 @@ def lookalikes(real: Faces) -> Array:
         for block in blocks(len(rows), 1024)
     ]
     rows = rows[np.concatenate(likest) < ONE_PERSON]
-    centred = real.targets[rows] - real.targets[rows].mean(axis=0)
+    centred = vectors[rows] - vectors[rows].mean(axis=0)
     people, traits = unit_rows(centred), np.linalg.eigh(centred.T @ centred)[1][:, -TRAITS:]
     # A centre starts from a person's traits alone: the mean of those nearest to a whole face would be that face again.
     centres = centred[_far_apart(centred @ traits, CENTRES)] @ traits @ traits.T
