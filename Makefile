@@ -62,7 +62,7 @@ $(VENV)/peers: $(VENV)/dev benchmarks/requirements.txt
 	touch $@
 
 $(VENV)/torch: $(FACEREC)
-	$(BIN)/pip install --quiet --editable '.[deep]' torch==2.13.0
+	$(BIN)/pip install --quiet --editable '.[deep]' torch==2.16.0
 	touch $@
 
 # ---- Development ----

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerec.api.rows import R
+from facerec.api.rows import Result
 from facerec.inputs.walk import natural
 
 People = dict[str, list[Path]]
@@ -61,7 +61,7 @@ def markdown(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def central(rows: list[R]) -> list[R]:
+def central[R: Result](rows: list[R]) -> list[R]:
     """For each picture, the row of the face nearest its middle."""
     best: dict[int, tuple[float, R]] = {}
     for row in rows:

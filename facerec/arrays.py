@@ -1,12 +1,12 @@
 """Array helpers that every layer shares."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-Size: TypeAlias = tuple[int, int]  # width, height
+type Array = np.ndarray[Any, np.dtype[Any]]
+type Size = tuple[int, int]  # width, height
 
 
 def blocks(total: int, size: int) -> Iterator[slice]:

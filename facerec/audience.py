@@ -14,7 +14,7 @@ class Audience(NamedTuple):
     group: int | None = None  # if not everyone
 
     @staticmethod
-    def of(paths: Iterable[str | os.PathLike[str]]) -> "Audience":
+    def of(paths: Iterable[str | os.PathLike[str]]) -> Audience:
         audience = Audience()
         for path in paths:
             with suppress(OSError, ValueError):
@@ -23,7 +23,7 @@ class Audience(NamedTuple):
                     audience &= Audience(False, status.st_gid if status.st_mode & stat.S_IRGRP else None)
         return audience
 
-    def __and__(self, other: "Audience") -> "Audience":
+    def __and__(self, other: Audience) -> Audience:
         if self.everyone or other.everyone:
             return other if self.everyone else self
         return self if self == other else Audience(False)

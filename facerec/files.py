@@ -7,12 +7,12 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 from facerec.audience import EVERYONE, Audience
 from facerec.errors import FacerecError
 
-Path: TypeAlias = str | os.PathLike[str]
+type Path = str | os.PathLike[str]
 
 
 @contextmanager

@@ -142,7 +142,7 @@ def patches_of(pictures: list[Sampler], poses: Array, size: Size, black: bool = 
         return np.empty((0, *size[::-1]), np.float32)
     # Reading from the octave whose pixels are about the patch's own avoids both aliasing and blur.
     octaves = np.maximum(np.log2(np.maximum(np.abs(poses[:, 1]), 1e-9) / size[0]) + 0.4, 0).astype(int)
-    sources = list(map(Sampler.planes, pictures, octaves.tolist()))
+    sources = list(map(Sampler.planes, pictures, octaves.tolist(), strict=True))
     values = _bilinear(sources, poses / 2.0 ** octaves[:, None], patch_grid(size), black)
     return values[:, 0] if values.shape[1] == 1 else np.ascontiguousarray(values.transpose(0, 2, 3, 1))
 

@@ -1,12 +1,10 @@
 """Fields that are read or worked out only when they are needed."""
 
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 
-class Lazy(Generic[T]):
+class Lazy[T]:
     """A dataclass field that may be given as a function, which is then called when the field is first read."""
 
     def __set_name__(self, owner: type, name: str) -> None:

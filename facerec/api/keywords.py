@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, ParamSpec, TypeVar, Union, Unpack, get_args, get_origin, get_type_hints
+from typing import Any, TypeAliasType, Unpack, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from facerec.errors import WrongTypeError
 from facerec.extraction.options import ReadOptions
 from facerec.inputs.memory import InMemory
 
-Arguments = ParamSpec("Arguments")
-T = TypeVar("T")
 # annotation: (what passes for it, what messages call it)
 _KINDS: dict[object, tuple[Any, str]] = {
     int: (Integral, "a whole number"),
@@ -54,7 +52,7 @@ class DecideOptions(ReadOptions, total=False):
     threshold: float | None
 
 
-def checked(function: Callable[Arguments, T]) -> Callable[Arguments, T]:
+def checked[**Arguments, T](function: Callable[Arguments, T]) -> Callable[Arguments, T]:
     """Refuses an unknown keyword, and a value of the wrong type, before any work is done."""
     positional = function.__code__.co_varnames[: function.__code__.co_argcount]
     rest = next((p.name for p in inspect.signature(function).parameters.values() if p.kind is p.VAR_POSITIONAL), "")
@@ -86,7 +84,11 @@ def _annotations(function: Callable[..., object]) -> dict[str, Any]:
 
 
 def _choices(annotation: Any) -> tuple[Any, ...]:
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    if isinstance(annotation, TypeAliasType):
+        return _choices(annotation.__value__)
+    if isinstance(annotation, UnionType):
+        return tuple(choice for each in get_args(annotation) for choice in _choices(each))
+    return (annotation,)
 
 
 def _fits(value: Any, annotation: Any) -> bool:
@@ -98,7 +100,11 @@ def _fits(value: Any, annotation: Any) -> bool:
 def _is(value: Any, annotation: Any) -> bool:
     kind, inside = get_origin(annotation) or annotation, get_args(annotation)
     if kind is tuple:
-        return isinstance(value, tuple | list) and len(value) == len(inside) and all(map(_fits, value, inside))
+        return (
+            isinstance(value, tuple | list)
+            and len(value) == len(inside)
+            and all(map(_fits, value, inside, strict=True))
+        )
     if kind is collections.abc.Iterable and isinstance(value, collections.abc.Collection):
         items = value if not isinstance(value, np.ndarray) or value.ndim == 1 else None
         return items is not None and not isinstance(value, str | bytes) and all(_fits(x, inside[0]) for x in items)

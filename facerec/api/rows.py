@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from facerec.extraction.records import FaceRecord, PictureRecord, faces_in
 from facerec.geometry import Face
@@ -46,13 +46,10 @@ class Classification(Result):
     view: int | None = None  # from 1, in a model with several
 
 
-R = TypeVar("R", bound=Result)
-
-
 Fields = dict[str, Any]
 
 
-def results_of(
+def results_of[R: Result](
     kind: type[R], batch: list[PictureRecord], describe: Callable[[list[FaceRecord]], Iterable[list[Fields]]]
 ) -> Iterator[R]:
     """A batch's rows. `describe` gives the fields of each face's rows, and is called only if there are faces."""

@@ -1,7 +1,6 @@
 """Saving, opening and editing a model's file."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from facerec.api.keywords import checked
 from facerec.errors import WrongTypeError
@@ -9,7 +8,7 @@ from facerec.files import Path
 from facerec.model.model import Model
 from facerec.model.storage import files
 
-ModelOrPath: TypeAlias = Model | Path
+type ModelOrPath = Model | Path
 
 
 @checked

@@ -53,7 +53,7 @@ def _table(columns: Sequence[str]) -> Writer:
                 max(len(name), len(cell) + more) for name, cell, more in zip(columns, cells, spare, strict=True)
             )
             print(aligned(columns, widths))
-        widths[:] = map(max, widths, map(len, cells))
+        widths[:] = map(max, widths, map(len, cells), strict=True)
         print(aligned(cells, widths))
 
     return write

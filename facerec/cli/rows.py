@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 
-from facerec.api.rows import R, Result
+from facerec.api.rows import Result
 from facerec.cli.formats import FORMATS, Row
 from facerec.cli.messages import say
 from facerec.inputs.pictures import Picture
@@ -25,7 +25,7 @@ def rounded(value: object) -> object:
     return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
-def print_rows(
+def print_rows[R: Result](
     results: Iterable[R], row_of: Callable[[R], Row], columns: Sequence[str], format_name: str, timed: bool = False
 ) -> int:
     """Prints each row as it is ready, and its `time` if `timed`. The exit status is 1 if any picture gave an error."""
@@ -41,7 +41,7 @@ def print_rows(
     return status
 
 
-def readable(results: Iterable[R], errors: list[str]) -> Iterator[R]:
+def readable[R: Result](results: Iterable[R], errors: list[str]) -> Iterator[R]:
     """Without the error rows, which are said and added to `errors`."""
     for result in results:
         if result.error:
@@ -56,7 +56,7 @@ def moment(picture: Picture) -> str:
     return "" if picture.time is None else f"-{picture.time:09.3f}s"
 
 
-def for_each_picture(results: Iterable[R], action: Callable[[Picture, list[R]], None] | None) -> Iterator[R]:
+def for_each_picture[R: Result](results: Iterable[R], action: Callable[[Picture, list[R]], None] | None) -> Iterator[R]:
     """Passes the results on, after `action` has had each readable picture and the rows of its faces."""
     if action is None:
         yield from results

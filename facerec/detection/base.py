@@ -43,7 +43,7 @@ class Detector(Protocol):
     def threshold(self) -> float:
         """The least score of a face."""
 
-    def at(self, threshold: float) -> "Detector":
+    def at(self, threshold: float) -> Detector:
         """The same, for faces of at least this score."""
 
     def identity(self) -> str:

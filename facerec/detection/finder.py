@@ -67,7 +67,7 @@ class FaceFinder:
     def faces_in_small(self, pictures: list[OpenPicture]) -> list[list[Face]]:
         """The same faces, sooner than one picture at a time."""
         images = [picture.scaled(1) for picture in pictures]
-        return list(map(self._completed, pictures, found_in_each(self.detector, images), images))
+        return list(map(self._completed, pictures, found_in_each(self.detector, images), images, strict=True))
 
     def _completed(self, picture: OpenPicture, faces: list[Face], copy: Image.Image) -> list[Face]:
         from facerec.detection import scouting

@@ -124,4 +124,4 @@ def correlations(values: Array, template: Array) -> Array:
     exact = values.astype(np.float64)
     energy = window_sums(exact * exact) - window_sums(exact) ** 2 / template.size
     flat = FLAT**2 * template.size
-    return np.where(energy > flat, products / np.sqrt(np.maximum(energy, flat)), 0).astype(np.float32)
+    return np.asarray(np.where(energy > flat, products / np.sqrt(np.maximum(energy, flat)), 0), np.float32)

@@ -51,7 +51,7 @@ class CacheFile:
                         content = contents[path] = hashlib.file_digest(file, "sha256").digest()
                     stamp = stamp if time.time() - status.st_ctime > SETTLED else ""
                     self._waiting.append(("files", (encoded, stamp, content, zlib.crc32(encoded + content))))
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 continue  # reading it as a picture says why it cannot be read
         return contents
 

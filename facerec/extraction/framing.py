@@ -93,4 +93,4 @@ def fill(face: Face, size: Size) -> float:
 def fitted(points: Array, size: Size, target: Size) -> Array:
     """Where points of a picture end up when `OpenPicture.fitted` brings it to `target`."""
     scale = max(target[0] / size[0], target[1] / size[1])
-    return (points - complex(*size) / 2) * scale + complex(*target) / 2
+    return np.asarray((points - complex(*size) / 2) * scale + complex(*target) / 2)

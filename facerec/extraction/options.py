@@ -36,7 +36,7 @@ def workers_for(options: ReadOptions) -> Workers:
     return Workers(jobs, options.get("scheduler"), options.get("progress"))
 
 
-def for_boxes(options: ReadOptions, *parts: "Labelled") -> ReadOptions:
+def for_boxes(options: ReadOptions, *parts: Labelled) -> ReadOptions:
     """A box picks one of a picture's faces, so they must be found."""
     if not any(part.boxes for part in parts):
         return options

@@ -20,7 +20,7 @@ class FaceRecord:
     picture: tuple[int, float | None] = 0, None  # the index and time of the picture that it is in
     blank: bool = False  # whether it shows nothing
 
-    def placed_only(self) -> "FaceRecord":
+    def placed_only(self) -> FaceRecord:
         """Without what takes memory."""
         return FaceRecord(self.geometry, self.whole, picture=self.picture)
 

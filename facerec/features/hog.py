@@ -45,4 +45,4 @@ def _cells(stack: Array, cell: float) -> Array:
     energy = histograms.sum(axis=1, keepdims=True)
     histograms = np.sqrt(histograms / (energy + 0.3 * energy.mean(axis=(2, 3), keepdims=True) + 1e-4))
     histograms = (_without_light() @ histograms.reshape(len(stack), DIRECTIONS, -1)).reshape(histograms.shape)
-    return with_mirror_image(histograms).reshape(len(stack), -1) / np.float32((rows * columns) ** 0.5)
+    return np.asarray(with_mirror_image(histograms).reshape(len(stack), -1) / np.float32((rows * columns) ** 0.5))

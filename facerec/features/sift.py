@@ -25,4 +25,4 @@ def sift(faces: Array) -> Array:
     count, rows, columns = found.shape[:3]
     roots = np.sqrt(found / (found.sum(axis=(3, 4, 5), keepdims=True) + 1e-6))
     side_by_side = roots.transpose(0, 3, 1, 4, 2, 5).reshape(count, DIRECTIONS, rows * 4, columns * 4)
-    return with_mirror_image(side_by_side).reshape(count, -1) / np.float32((rows * columns) ** 0.5)
+    return np.asarray(with_mirror_image(side_by_side).reshape(count, -1) / np.float32((rows * columns) ** 0.5))

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import ExitStack
-from typing import BinaryIO, Self, TypeAlias
+from typing import BinaryIO, Self
 
 from PIL import Image, ImageOps
 
@@ -19,7 +19,7 @@ from facerec.inputs.opening import (
 )
 from facerec.inputs.samples import decoded, eight_bit
 
-Content: TypeAlias = str | bytes | Image.Image  # a path, the bytes of a file, or upright pixels
+type Content = str | bytes | Image.Image  # a path, the bytes of a file, or upright pixels
 
 
 class OpenPicture:

@@ -5,14 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import TypeAlias
 
 from facerec.errors import FacerecError
 from facerec.inputs.names import key
 from facerec.notices import count, log
 
 # Whether most of these pairs of pictures are each one person. None if their faces do not say.
-Judge: TypeAlias = Callable[[list[tuple[str, str]]], bool | None]
+type Judge = Callable[[list[tuple[str, str]]], bool | None]
 
 _COPY = re.compile(r"(\s*\(\d+\)|[ _-]+copy( \d+)?)+$", re.IGNORECASE)
 _VARIANT = re.compile(r"(?<=\d)\.[^\W\d]+$")  # subject01.happy.gif

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from facerec.errors import FacerecError
 from facerec.inputs.formats import SUFFIXES
@@ -19,7 +19,7 @@ _NO_VALUE = re.compile(r"#(N/A|NAME\?|[A-Z_/0]+!)|Err:\d+|NaN|nan|NULL|N/A|<NA>"
 _PATH_LIKE = re.compile(r"\S*\w[./\\]\w\S*")
 _SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*(" + "|".join(map(re.escape, SUFFIXES)) + r")\b", re.IGNORECASE)
 
-Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
+type Box = tuple[float, float, float, float]  # x, y, width, height
 
 
 class Listed(NamedTuple):

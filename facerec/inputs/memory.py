@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -15,9 +15,9 @@ from facerec.geometry import to_pixels
 from facerec.inputs.decoding import Content, upright_copy
 from facerec.inputs.opening import as_picture_error
 
-InMemory: TypeAlias = Image.Image | Array | bytes | bytearray | memoryview | IO[bytes]
-OnePicture: TypeAlias = Path | InMemory
-Pictures: TypeAlias = OnePicture | Iterable[OnePicture]
+type InMemory = Image.Image | Array | bytes | bytearray | memoryview | IO[bytes]
+type OnePicture = Path | InMemory
+type Pictures = OnePicture | Iterable[OnePicture]
 CHANNELS = 1, 3, 4
 _KINDS = "a path, a Pillow image, an array, bytes or a binary file"
 

@@ -43,7 +43,7 @@ class Report:
     suspects: list[Suspect] = field(default_factory=list)  # faces that seem to be under the wrong name
     doubles: list[tuple[str, str]] = field(default_factory=list)  # names that look like one person
 
-    def with_doubts_of(self, model: Model) -> "Report":
+    def with_doubts_of(self, model: Model) -> Report:
         return replace(self, suspects=suspects(model), doubles=doubles(model))
 
 

@@ -27,7 +27,7 @@ class Gallery(HasLazyFields):
     audience: Audience = EVERYONE  # who could read the files that the faces came from
 
     @classmethod
-    def of(cls, labels: list[str], sources: list[str], faces: Array, features: Array) -> "Gallery":
+    def of(cls, labels: list[str], sources: list[str], faces: Array, features: Array) -> Gallery:
         names, people = _numbered(labels)
         return cls(
             names=names,
@@ -64,7 +64,7 @@ class Gallery(HasLazyFields):
             raise FacerecError(f"the model has no face {listed(map(str, sorted(absent)))}")
         return np.isin(self.ids, list(wanted))
 
-    def joined(self, newcomers: "Gallery") -> "Gallery":
+    def joined(self, newcomers: Gallery) -> Gallery:
         """The newcomers get the next ids."""
         names, people = _numbered(self.labels + newcomers.labels)
         return Gallery(
@@ -78,19 +78,19 @@ class Gallery(HasLazyFields):
             audience=self.audience & newcomers.audience,
         )
 
-    def rows(self, kept: Array) -> "Gallery":
+    def rows(self, kept: Array) -> Gallery:
         names, people = _numbered([self.names[person] for person in self.people[kept].tolist()])
         arrays = {"ids": self.ids[kept], "sources": self.sources[kept], "faces": self.faces[kept]}
         return self.changed(names=names, people=people, features=lambda: self.features[kept], **arrays)
 
-    def renamed(self, old: str, new: str) -> "Gallery":
+    def renamed(self, old: str, new: str) -> Gallery:
         return self.changed(names=[new if name == old else name for name in self.names])
 
-    def relabelled(self, labels: list[str]) -> "Gallery":
+    def relabelled(self, labels: list[str]) -> Gallery:
         names, people = _numbered(labels)
         return self.changed(names=names, people=people)
 
-    def described_by(self, describe: Callable[[Array], Array]) -> "Gallery":
+    def described_by(self, describe: Callable[[Array], Array]) -> Gallery:
         """Without its features in memory. They come from the faces again if they are needed."""
         faces = self.faces
         return self.changed(features=lambda: describe(faces))

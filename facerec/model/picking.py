@@ -53,7 +53,7 @@ def by_recognition(photos: list[Crowded], model: Model) -> list[int | None]:
         sure = model.recognizer.predict(features_of(faces), blank, Bar(OVERRULING_RATE))
         likely = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE))
         columns = np.array([model.names[person] for person in sure.people], object), sure.named, likely.named
-        picks += map(_recognised, some, *(np.split(column, ends) for column in columns))
+        picks += map(_recognised, some, *(np.split(column, ends) for column in columns), strict=True)
     return picks
 
 

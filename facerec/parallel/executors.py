@@ -10,13 +10,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from facerec.errors import FacerecError
 from facerec.extras import require
 from facerec.notices import log
-
-T = TypeVar("T")
 
 
 class Pool:
@@ -27,7 +25,7 @@ class Pool:
         self._running: list[Future[Any]] = []
         self.backlog = 2 * size + (64 if helping else 2)  # results that may wait for an earlier one
 
-    def submit(self, job: Callable[[list[Any]], T], batch: list[Any], following: int) -> Future[T]:
+    def submit[T](self, job: Callable[[list[Any]], T], batch: list[Any], following: int) -> Future[T]:
         """With few batches `following`, the workers get a shorter queue, so that all finish together."""
         self._running = [future for future in self._running if not future.done()]
         if self._helping and len(self._running) >= self._size * min(3, following / (self._size + 1)):
@@ -38,7 +36,7 @@ class Pool:
             self._running.append(self._executor.submit(job, batch))
         return self._running[-1]
 
-    def result(self, future: Future[T]) -> T:
+    def result[T](self, future: Future[T]) -> T:
         with self._explained():
             return future.result()
 

@@ -1,16 +1,13 @@
 """Work on the rows of a large array, on all cores."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from facerec.arrays import blocks
 from facerec.parallel.blas import one_thread
 from facerec.parallel.cores import usable_cores
 
-T = TypeVar("T")
 
-
-def by_blocks(work: Callable[[slice], T], rows: int, size: int) -> list[T]:
+def by_blocks[T](work: Callable[[slice], T], rows: int, size: int) -> list[T]:
     """The results for each block of rows, in order. `work` must spend its time in numpy, which lets threads run."""
     with one_thread():
         if rows <= 2 * size:

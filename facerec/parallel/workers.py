@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from facerec.parallel.blas import one_thread
 from facerec.parallel.cores import usable_cores
@@ -26,9 +26,6 @@ class Pause:
     """Among items, it asks for all results so far, since the next item may be long in coming."""
 
 
-Given = TypeVar("Given", bound=Item)
-T = TypeVar("T")
-
 WORTH_WORKERS = 0.2  # seconds of work left; less does not repay starting them
 BATCH = 16  # small pictures
 LOOK_AHEAD = 48  # batches
@@ -39,7 +36,7 @@ class Workers(NamedTuple):
     scheduler: str | None = None
     progress: Callable[[int, int | None], None] | None = None  # called with (pictures done, pictures in all)
 
-    def map(
+    def map[Given: Item, T](
         self,
         work: Callable[[list[Given]], list[T]],
         items: Iterable[Given | Pause],
@@ -58,7 +55,9 @@ class Workers(NamedTuple):
                 self.progress(done, total)
             yield results
 
-    def _run(self, job: Callable[[list[Given]], T], batches: Iterator[list[Given]], threads: bool) -> Iterator[T]:
+    def _run[Given: Item, T](
+        self, job: Callable[[list[Given]], T], batches: Iterator[list[Given]], threads: bool
+    ) -> Iterator[T]:
         jobs = self.jobs or usable_cores()
         ahead: deque[list[Given]] = deque()
         pending: deque[Future[T]] = deque()
@@ -101,19 +100,19 @@ def _worth_workers(seconds: list[float], left: int, threads: bool) -> bool:
     )
 
 
-def _alone(work: Callable[[list[Given]], T], batch: list[Given]) -> T:
+def _alone[Given: Item, T](work: Callable[[list[Given]], T], batch: list[Given]) -> T:
     with one_thread():
         return work(batch)
 
 
-def _extend(ahead: deque[list[Given]], batches: Iterator[list[Given]], length: int) -> None:
+def _extend[Given: Item](ahead: deque[list[Given]], batches: Iterator[list[Given]], length: int) -> None:
     for batch in islice(batches, max(length - len(ahead), 0)):
         ahead.append(batch)
         if not batch:
             return
 
 
-def batched(items: Iterable[Given | Pause], most: int) -> Iterator[list[Given]]:
+def batched[Given: Item](items: Iterable[Given | Pause], most: int) -> Iterator[list[Given]]:
     """Batches that start small, so that the first results come at once. An empty one stands for each pause."""
     batch: list[Given] = []
     weight, limit = 0.0, 1

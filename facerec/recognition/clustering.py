@@ -121,7 +121,7 @@ def mean_shift(points: Array, pictures: Array, limit: float, people: int | None)
     kept = [int(support.argmax())]
     for mode in np.argsort(-support, kind="stable")[1:]:
         if (as_queries(modes[[mode]]) @ modes[kept].T).max() < 1 - limit:
-            kept.append(mode)
+            kept.append(int(mode))
     distances, nearest = neighbors.nearest(queries, modes[kept], "cosine", 1)
     return _numbered(nearest[:, 0], None, distances[:, 0] <= limit)
 

@@ -17,7 +17,7 @@ class Subspace(NamedTuple):
     eigenvalues: Array  # (k,), s^2 / n, falling
     total_variance: float
 
-    def first(self, count: int) -> "Subspace":
+    def first(self, count: int) -> Subspace:
         return Subspace(self.mean, self.axes[:count], self.eigenvalues[:count], self.total_variance)
 
     def project(self, rows: Array) -> Array:

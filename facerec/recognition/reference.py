@@ -114,7 +114,7 @@ class Kinds(NamedTuple):
 
     @staticmethod
     @cache
-    def load(path: str) -> "Kinds":
+    def load(path: str) -> Kinds:
         with np.load(path, allow_pickle=False) as stored:
             arrays: dict[str, Any] = {name: stored[name][()] for name in Kinds._fields if name in stored}
         return Kinds(**arrays | {"centres": arrays["centres"].astype(np.float32)})

@@ -21,14 +21,14 @@ class Decomposition(NamedTuple):
     projected: Array
     views: tuple[Subspace, ...] = ()  # if there are several, `basis` is their joint space
 
-    def rows(self, chosen: Array) -> "Decomposition":
+    def rows(self, chosen: Array) -> Decomposition:
         return self._replace(projected=self.projected[chosen])
 
     def order(self) -> Array:
         """The rows in an order that comes from what they hold, and not from the input's."""
         return np.argsort(self.projected[:, :8].sum(axis=1), kind="stable")
 
-    def first(self, components: int) -> "Decomposition":
+    def first(self, components: int) -> Decomposition:
         return (
             Decomposition(self.basis.first(components), shortened(self.projected, components)) if self.basis else self
         )

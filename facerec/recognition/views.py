@@ -49,7 +49,8 @@ def _k_means(points: Array, count: int, random: np.random.Generator) -> Array:
     def distances(centres: Array) -> Array:
         return np.asarray(squared_lengths(points)[:, None] - 2 * points @ centres.T + squared_lengths(centres))
 
-    centres, views = points[[random.integers(len(points))]], np.empty(0)
+    centres = points[[random.integers(len(points))]]
+    views: Array = np.empty(0)
     while len(centres) < count:  # k-means++ (Arthur and Vassilvitskii, 2007)
         far = distances(centres).min(axis=1).clip(1e-12)
         centres = np.vstack([centres, points[random.choice(len(points), p=far / far.sum())]])

@@ -23,7 +23,7 @@ class Examples(NamedTuple):
         bounds = np.cumsum(self.shares)
         return np.asarray(np.searchsorted(bounds[:-1], random.random(count) * bounds[-1]))
 
-    def frontal(self) -> "Examples":
+    def frontal(self) -> Examples:
         """For a stage that is too simple to learn profiles as well."""
         plain = (np.abs(sideways(self.landmarks)) < 0.11) & (self.sides > 21)
         return self._replace(shares=np.sqrt(self.shares) * np.where(plain, 1, 1e-9))

@@ -27,7 +27,7 @@ class Labels(NamedTuple):
     centres: Array  # of YuNet's boxes
     sides: Array
 
-    def rows(self, chosen: Array | slice) -> "Labels":
+    def rows(self, chosen: Array | slice) -> Labels:
         return Labels(*(column[chosen] for column in self))
 
 

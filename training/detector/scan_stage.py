@@ -50,7 +50,7 @@ def train(examples: Examples, scenes: Scenes, effort: float, random: np.random.G
         if network is template:
             vector = exported_linear("template", template)["template"].ravel()
             weights["template"] = vector.reshape(scan.CELLS, -1)
-            weights["template_threshold"] = np.quantile(faces[:50_000] @ vector, 1 - TEMPLATE_RECALL)
+            weights["template_threshold"] = np.asarray(np.quantile(faces[:50_000] @ vector, 1 - TEMPLATE_RECALL))
         else:
             for number in (1, 2, 3):
                 weights |= exported_linear(f"judge{number}", judge[2 * number - 2])

@@ -35,7 +35,7 @@ class Faces(NamedTuple):
     sources: Array
     people: Array  # a name, or else one made of the photo's path
 
-    def rows(self, chosen: Array) -> "Faces":
+    def rows(self, chosen: Array) -> Faces:
         return Faces(*(column[chosen] for column in self))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,10 +10,8 @@ from torch.nn import functional
 
 from facerec import filters
 
-T = TypeVar("T")
 
-
-def hastened(function: Callable[..., T]) -> Callable[..., T]:
+def hastened[T](function: Callable[..., T]) -> Callable[..., T]:
     """Compiled, if there is a GPU. On a processor that gains little, and needs a C++ compiler."""
     return torch.compile(function, dynamic=False) if torch.cuda.is_available() else function
 

@@ -26,14 +26,14 @@ class Region(NamedTuple):
     width: float
     height: float
 
-    def covers(self, other: "Region") -> bool:
+    def covers(self, other: Region) -> bool:
         offset = self.centre - other.centre
         return (
             abs(offset.real) < max(self.width, other.width) / 2
             and abs(offset.imag) < max(self.height, other.height) / 2
         )
 
-    def turned(self, orientation: int) -> "Region":
+    def turned(self, orientation: int) -> Region:
         """From the stored pixels to the upright picture, under that EXIF orientation."""
         x, y = (self.centre.imag, self.centre.real) if orientation > 4 else (self.centre.real, self.centre.imag)
         centre = complex(1 - x if orientation in (2, 3, 6, 7) else x, 1 - y if orientation in (3, 4, 7, 8) else y)
