@@ -4,7 +4,7 @@ import math
 from contextlib import ExitStack
 from typing import BinaryIO, Self
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from facerec.arrays import Size
 from facerec.inputs.formats import suffix_of
@@ -83,7 +83,11 @@ class OpenPicture:
     def fitted(self, size: Size) -> Image.Image:
         """The largest central part that has the shape of `size`, at that size."""
         image, _ = self.at_least(max(size[0] / self.size[0], size[1] / self.size[1]))
-        return image if image.size == size else ImageOps.fit(image, size, Image.Resampling.BILINEAR)
+        if image.size == size:
+            return image
+        from PIL import ImageOps
+
+        return ImageOps.fit(image, size, Image.Resampling.BILINEAR)
 
 
 def upright_copy(image: Image.Image) -> Image.Image:

@@ -35,6 +35,7 @@ def test_a_test_set_scores_what_train_and_classify_give(cli):
         [person(row) for row in rows],
         [row["nearest"] for row in rows],
         labels=[each["name"] for each in result["people"]],
+        average=None,
         zero_division=0,
     )
     assert [each["precision"] or 0 for each in result["people"]] == pytest.approx(precision)
