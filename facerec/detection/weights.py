@@ -14,12 +14,18 @@ SHIPPED = os.path.join(os.path.dirname(__file__), "weights.npz")
 _OF_ONE_SEARCH = {"template": ("template", "judge"), "learned": ("search", "gate")}  # how its arrays' names start
 
 
-@cache
 def load_weights(detector: str | None, path: str = SHIPPED) -> dict[str, Array]:
     """Those of the verifier, and of one detector's search if any."""
-    others = ("about", *(start for name, starts in _OF_ONE_SEARCH.items() if name != detector for start in starts))
+    return _part(detector, path) | _part(None, path) if detector else _part(None, path)
+
+
+@cache
+def _part(detector: str | None, path: str) -> dict[str, Array]:
+    def owner(array: str) -> str | None:
+        return next((name for name, starts in _OF_ONE_SEARCH.items() if array.startswith(starts)), None)
+
     with np.load(path, allow_pickle=False) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files if not name.startswith(others)}
+        return {name: stored[name].astype(np.float32) for name in stored if name != "about" and owner(name) == detector}
 
 
 def checked(detector: str, path: Path) -> str:

@@ -27,6 +27,10 @@ class _Probe(NamedTuple):
     size: Size
     face: Face | None  # the largest
 
+    @property
+    def is_crop(self) -> bool:
+        return self.face is not None and fill(self.face, self.size) >= FILLS and abs(self.face.angle) < 45
+
 
 def choose_framing(
     pictures: list[Picture],
@@ -40,11 +44,11 @@ def choose_framing(
     `aligned` is the frame for faces in photos; without one, photos are taken whole.
     """
     with one_thread():
-        probes = _probes(sorted(pictures, key=Picture.sort_key), finder)
+        probes = _probes(sorted(pictures, key=Picture.sort_key), finder, aligns=aligned is not None)
         if finder and labels and 3 * sum(bool(face) for _, face in probes) < len(probes):
             probes = _among_scenery(pictures, labels, finder) or probes
     found = [(each, face) for each, face in probes if face]
-    crops = [(each, face) for each, face in found if fill(face, each) >= FILLS and abs(face.angle) < 45]
+    crops = [(probe.size, probe.face) for probe in probes if probe.face and probe.is_crop]
     has_faces = bool(found) and 3 * len(found) >= len(probes)  # a stray face among objects does not count
     photos = has_faces and 3 * len(crops) < 2 * len(found)
     if aligned and (photos or not probes):
@@ -57,14 +61,16 @@ def choose_framing(
     return Framing("crops", size, tuple(np.asarray(landmarks).round(2).tolist()), Counter(sizes).most_common(1)[0][0])
 
 
-def _probes(pictures: list[Picture], finder: FaceFinder | None) -> list[_Probe]:
+def _probes(pictures: list[Picture], finder: FaceFinder | None, aligns: bool) -> list[_Probe]:
     probes: list[_Probe] = []
     step = max(len(pictures) // PROBES, 1)
     for each in (one for start in range(step) for one in _evens_first(pictures[(start + step // 2) % step :: step])):
         probes += filter(None, [_probe(each, finder)])
         # Crops of one size need no further proof.
         alike = all(face and fill(face, size) >= FILLS and size == probes[0].size for size, face in probes)
-        if len(probes) == (FEW_PROBES if alike else PROBES):
+        # Once over a third of the probes are photos of faces, the rest could not outvote them.
+        photos = aligns and 3 * sum(1 for probe in probes if probe.face and not probe.is_crop) > PROBES
+        if photos or len(probes) == (FEW_PROBES if alike else PROBES):
             break
     return probes
 

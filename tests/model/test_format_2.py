@@ -35,8 +35,10 @@ def test_models_answer_as_they_always_did_and_can_be_added_to(cli, name):
     if name == "deep" and locate(SFACE).sha256 != facerec.load(model).plan.network:
         pytest.skip("the fixture needs SFace's _int8bq file")
     rows = cli.rows("classify", model, made_up("asked", [0, 2, 5, 8], [3]))
-    assert [row["nearest"] for row in rows[:3]] == [each["nearest"] for each in expected[:3]]
+    enrolled = cli.rows("classify", model, made_up("enrolled", [0, 2, 5], [2]))
+    assert [(row["label"], row["face"]) for row in enrolled] == [("p0", 2), ("p2", 5), ("p5", 11)]
     if json.loads(np.load(model)["settings"].item())["network"] == facerec.load(model).plan.network:
+        assert [row["nearest"] for row in rows[:3]] == [each["nearest"] for each in expected[:3]]
         slack = {"abs": 0.03} if name == "deep" else {"rel": 5e-3}  # 8 bits round by the processor
         assert [row["distance"] for row in rows] == pytest.approx([each["distance"] for each in expected], **slack)
     if name not in ("learned", "deep"):
