@@ -156,7 +156,7 @@ def jobs(given: Inputs, scratch: Path) -> Iterator[Job]:
         yield Job(f"`detect`, {title}", facerec("detect", folder), lambda: list(api.detect(folder)), folder, 0, theirs)  # noqa: B023
     for picture in (generated.SAMPLES / "photos/astronaut.jpg", scratch / "large.jpg"):
         Image.open(generated.SAMPLES / "photos/astronaut.jpg").resize((4000, 3000)).save(scratch / "large.jpg")
-        theirs = {"scikit-learn": peer("scikit-learn", "compress", picture, scratch / "rank.jpg")}
+        theirs = {"scikit-learn": peer("scikit-learn", "compress", picture, scratch / "theirs.jpg")}
         command = facerec("compress", picture, "--rank=20", "-o", scratch / "rank.jpg")
         yield Job(
             "`compress`, {}x{}".format(*Image.open(picture).size),

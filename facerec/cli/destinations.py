@@ -97,12 +97,12 @@ class Destinations:
 
     def _save(self, image: Image.Image, folder: str, stem: str, ending: str, origin: str, audience: Audience) -> str:
         # A mark with no origin is an earlier release's.
-        target = next(
-            name
+        target, claimed = next(
+            (name, key)
             for name in numbered(stem, ending)
-            if _key(name) not in self._taken and (not os.path.lexists(name) or origin_of(name) in (origin, ""))
+            if (key := _key(name)) not in self._taken and (not os.path.lexists(name) or origin_of(name) in (origin, ""))
         )
-        self._taken.add(_key(target))
+        self._taken.add(claimed)
         self.folders[folder].expect(target)
         save_picture(image, target, audience, origin)
         return target

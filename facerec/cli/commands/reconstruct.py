@@ -50,7 +50,7 @@ def command(
         path = picture.name
         for start in range(0, len(rows), versions):
             tag = f"-face{start // versions + 1}" if len(rows) > versions else ""
-            tiles = [(grey_image(rows[start].original), "original")]
+            tiles = [(grey_image(rows[start].original), "original")] if versions > 1 else []
             for result in rows[start : start + versions]:
                 tiles.append((grey_image(result.rebuilt), f"{result.components}: {result.rmse:.3f}"))
                 written[result] = destinations.save(tiles[-1][0], output, path, f"{tag}-{result.components}.png")
