@@ -14,6 +14,7 @@ from facerec.recognition.strangers import as_strangers
 from facerec.recognition.thresholds import RATES, middle_quantiles, tail_quantiles
 
 PICTURES_EACH = 10  # so that no one person's pictures swamp the rest
+SOON = 11 / 3  # people, beyond two, from whom the usual stranger's distance counts for half
 
 
 class Calibration(NamedTuple):
@@ -37,7 +38,7 @@ def gallery_share(people: int, settings: Settings) -> float:
 def _blended(prior: Array, own: Array, people: int, settings: Settings) -> Array:
     """A few people say little of the rare lookalike, but soon show if the usual stranger is nearer than expected."""
     prior, middle, share = np.maximum(prior, 1e-9), RATES.index(0.5), gallery_share(people, settings)
-    sooner = max((people - 2) / (people - 2 + reference_for(settings).worth / 3) - share, 0)
+    sooner = max((people - 2) / (people - 2 + SOON) - share, 0)
     return np.asarray(prior * (own / prior) ** share * min(own[middle] / prior[middle], 1) ** sooner)
 
 

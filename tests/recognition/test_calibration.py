@@ -14,6 +14,7 @@ import facerec
 from facerec.arrays import unit_rows
 from facerec.features.methods import BUILT_IN
 from facerec.recognition.recognizer import Recognizer
+from facerec.recognition.reference import reference_for
 from facerec.recognition.settings import Settings
 
 EMBEDDINGS = ["learned", pytest.param("deep", marks=needs_networks)]
@@ -106,6 +107,21 @@ def test_an_embedding_names_alike_under_every_metric(model, metric):
     other = facerec.train(TRAIN, metric=metric).model
     ours, theirs = ([row.label for row in facerec.classify(each, [TEST, STRANGERS])] for each in (model, other))
     assert ours == theirs
+
+
+def test_a_small_gallery_shows_that_its_faces_differ_in_fewer_ways_than_usual():
+    """So they do in hard light. Strangers are then no more alike on average, but the nearest come nearer."""
+    draws, rates = np.random.default_rng(0), []
+    for _ in range(10):
+        faces = unit_rows(draws.normal(size=(560, 36)) @ draws.normal(size=(36, 128))).astype(np.float32)
+        people = np.arange(60) % 12
+        gallery = unit_rows(faces[people] + 0.7 * faces[np.arange(12, 72)])
+        recognizer = Recognizer.fit(gallery, people, Settings("learned"))
+        prior = reference_for(recognizer.settings).thresholds(recognizer.index, recognizer.decomposition)
+        unheeding = recognizer.changed(calibration=recognizer.calibration._replace(thresholds=prior))
+        rates.append([each.predict(faces[72:], np.zeros(488, bool)).named.mean() for each in (recognizer, unheeding)])
+    ours, by_the_reference_alone = np.mean(rates, axis=0)
+    assert ours < by_the_reference_alone / 2
 
 
 def test_a_second_face_gets_a_name_only_at_a_far_stricter_rate(model):
