@@ -111,9 +111,8 @@ def jobs(given: Inputs, scratch: Path) -> Iterator[Job]:
         ["scikit-learn SVM", "OpenCV Fisher", "OpenCV LBPH"],
         LEARNED_PRODUCTS,
     )
-    yield from recognition_jobs(
-        "default, photos", given.photos, photos, {}, ["dlib", "OpenCV deep"][: 1 + has_networks()], LEARNED_PRODUCTS
-    )
+    for name in ("dlib", "OpenCV deep")[: 1 + has_networks()]:
+        yield from recognition_jobs("default, photos", given.photos, photos, {}, [name], LEARNED_PRODUCTS)
     if has_networks():
         yield from recognition_jobs(
             "deep, photos", given.photos, deep, {"method": "deep"}, ["OpenCV deep"], SFACE_PRODUCTS
