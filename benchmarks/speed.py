@@ -70,6 +70,6 @@ def tables(data: Path | None, scratch: Path) -> Iterator[str]:
     other = square + 1
     rate = 2000**3 / min(seconds(lambda: square @ other) for _ in range(3))
     yield f"Start-up takes {start_up:.3f} s. Products run at {rate / 1e9:.0f} billion multiply-adds a second.\n\n"
-    yield markdown(["Job, pictures", "Seconds", "Floor", "API", "MB", "Fastest peer", "Seconds", "MB", "Ratio"], [])
+    yield markdown(["Job, pictures", "Seconds", "Floor", "API", "MB", "Peer", "Seconds", "MB", "Ratio"], [])
     for job in jobs(inputs(data, scratch), scratch):
         yield f"| {' | '.join(measure(job, start_up, rate))} |\n"
