@@ -15,6 +15,7 @@ from typing import Any
 from facerec.errors import FacerecError
 from facerec.extras import require
 from facerec.notices import log
+from facerec.parallel.blas import one_thread
 
 
 class Pool:
@@ -60,10 +61,11 @@ def start(jobs: int, scheduler: str | None, threads: bool) -> AbstractContextMan
 @contextmanager
 def _threads(count: int) -> Iterator[Pool]:
     executor = ThreadPoolExecutor(count)
-    try:
-        yield Pool(executor, count, helping=False, failures=())
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
+    with one_thread():  # only the thread that set OpenBLAS's limit can lift it, so this one is first in and last out
+        try:
+            yield Pool(executor, count, helping=False, failures=())
+        finally:
+            executor.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -23,8 +23,17 @@ FORMS = {
 }
 
 
+class Near(float):
+    """Equal to within 1e-4. Rounding would part two values that lie on either side of a half."""
+
+    __hash__ = None
+
+    def __eq__(self, other):
+        return abs(self - other) < 1e-4
+
+
 def summary(rows):
-    return [(row.index, row.status, row.nearest, row.box, round(row.distance, 4)) for row in rows]
+    return [(row.index, row.status, row.nearest, row.box, Near(row.distance)) for row in rows]
 
 
 @pytest.mark.parametrize("form", FORMS)

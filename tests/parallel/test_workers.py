@@ -8,12 +8,15 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from conftest import FACE, PHOTOS, PROGRAM, SCENE, TEST, TRAIN
+from threadpoolctl import threadpool_info
 
 from facerec.parallel import executors, workers
+from facerec.parallel.workers import Workers
 
 
 def wait_for(condition):
@@ -158,3 +161,14 @@ def test_a_dask_cluster_gives_the_same_rows_and_may_lose_a_worker(model, tmp_pat
 
 def test_a_bad_scheduler_address_is_named(cli, model):
     cli("classify", model, FACE, "--scheduler", "nonsense://127.0.0.1").refused("nonsense://127.0.0.1")
+
+
+def test_work_on_threads_gives_the_linear_algebra_its_threads_back():
+    def slowly(batch):
+        time.sleep(0.05 if batch[0].first else 0.2)  # the thread that came first leaves first
+        return batch
+
+    before = threadpool_info()
+    items = [SimpleNamespace(first=not number, weight=lambda: 1) for number in range(4)]
+    assert len(list(Workers(jobs=2).map(slowly, items, batch=1, threads=True))) == 4
+    assert threadpool_info() == before
