@@ -12,7 +12,7 @@ from facerec.errors import FacerecError
 from facerec.recognition.pca import Subspace, leading_eigenvectors, pca
 
 SORTED_IN, SORTING_AXES = 60, 4  # the components in which faces are sorted, and the axes of a view while they are
-STARTS, ROUNDS, FOLDS = 8, 20, 5
+STARTS, ROUNDS, FOLDS, SETTLING = 8, 20, 5, 4
 
 
 def find_views(rows: Array, people: Array, count: int, space_of: Callable[[Array], Subspace]) -> tuple[Subspace, ...]:
@@ -37,7 +37,13 @@ def find_views(rows: Array, people: Array, count: int, space_of: Callable[[Array
     folds = np.argsort(np.argsort(firsts))[numbers] % FOLDS
     best = min(tries, key=lambda each: _held_out_misfits(points, each, folds).min(axis=0).sum())
     views = best[np.argsort(order)]
-    spaces = [space_of(rows[views == view]) for view in np.argsort(-np.bincount(views), kind="stable")]
+    for _ in range(SETTLING):  # a picture should be learned in the space that it will be projected onto
+        spaces = [space_of(rows[views == view]) for view in range(count)]
+        sizes, projected = np.bincount(views), np.stack([space.project(rows)[:, -1] for space in spaces]).argmin(axis=0)
+        if np.array_equal(views, projected) or np.bincount(projected, minlength=count).min() < 2:
+            break
+        views = projected
+    spaces = [spaces[view] for view in np.argsort(-sizes, kind="stable")]
     widest = max(len(space.axes) for space in spaces)
     return tuple(
         Subspace(mean, np.pad(axes, ((0, widest - len(axes)), (0, 0))), np.pad(values, (0, widest - len(axes))), total)
