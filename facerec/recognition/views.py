@@ -38,17 +38,20 @@ def find_views(rows: Array, people: Array, count: int, space_of: Callable[[Array
     best = min(tries, key=lambda each: _held_out_misfits(points, each, folds).min(axis=0).sum())
     views = best[np.argsort(order)]
     for _ in range(SETTLING):  # a picture should be learned in the space that it will be projected onto
-        spaces = [space_of(rows[views == view]) for view in range(count)]
-        sizes, projected = np.bincount(views), np.stack([space.project(rows)[:, -1] for space in spaces]).argmin(axis=0)
+        spaces = _padded([space_of(rows[views == view]) for view in range(count)])
+        sizes, projected = np.bincount(views), project_best(spaces, rows)[0]
         if np.array_equal(views, projected) or np.bincount(projected, minlength=count).min() < 2:
             break
         views = projected
-    spaces = [spaces[view] for view in np.argsort(-sizes, kind="stable")]
+    return tuple(spaces[view] for view in np.argsort(-sizes, kind="stable"))
+
+
+def _padded(spaces: list[Subspace]) -> list[Subspace]:
     widest = max(len(space.axes) for space in spaces)
-    return tuple(
+    return [
         Subspace(mean, np.pad(axes, ((0, widest - len(axes)), (0, 0))), np.pad(values, (0, widest - len(axes))), total)
         for mean, axes, values, total in spaces
-    )
+    ]
 
 
 def _k_means(points: Array, count: int, random: np.random.Generator) -> Array:
