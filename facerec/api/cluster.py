@@ -39,6 +39,7 @@ class Grouping(Result):
     """Which faces go with this one."""
 
     group: int | None = None  # from 1, largest first; None for a face that is like no other
+    copy: bool = False  # of an earlier face: from a backup, an edit or a burst
 
 
 @checked
@@ -87,7 +88,7 @@ def cluster(
     faces = faces_in(everything)
     if people is not None and not 1 <= people <= len(faces):
         raise FacerecError(f"--people {people} does not fit: the pictures show {count(len(faces), 'face')}")
-    groups, limit = [], traits.group_limit if threshold is None else max(threshold, 1e-6)
+    rows, limit = [], traits.group_limit if threshold is None else max(threshold, 1e-6)
     if faces:
         features, small, sharp = map(np.concatenate, zip(*parts, strict=True))
         vectors = features if traits.embeds else _distinctive(features)
@@ -98,8 +99,9 @@ def cluster(
             originals=originals_of(small) if traits.for_faces else np.arange(len(faces)),
             clear=(large & (sharp >= BLURRED)) | (not traits.for_faces),
         )
-        groups = group(crowd, algorithm, limit, people).tolist()
-    return list(results_of(Grouping, everything, lambda _: ([{"group": number or None}] for number in groups)))
+        groups, copies = group(crowd, algorithm, limit, people), crowd.originals != np.arange(len(faces))
+        rows = [[{"group": int(each) or None, "copy": bool(copy)}] for each, copy in zip(groups, copies, strict=True)]
+    return list(results_of(Grouping, everything, lambda _: rows))
 
 
 def _strangers_only(model: Model, batch: list[PictureRecord]) -> list[PictureRecord]:

@@ -29,6 +29,7 @@ SOURCES = "sources.csv"
 class _Group:
     def __init__(self) -> None:
         self.rows, self.tiles, self.audience = list[Row](), list[tuple[Image.Image, str]](), EVERYONE
+        self.originals = list[tuple[Image.Image, str]]()  # the tiles that are no copies
 
 
 def write_groups(faces: list[Grouping], folder: str, unique: bool) -> None:
@@ -55,6 +56,8 @@ def write_groups(faces: list[Grouping], folder: str, unique: bool) -> None:
             save_picture(crop, path(face.group or 0, group.rows[-1]["crop"]), audience, origin="cluster")
             if len(group.rows) <= ON_A_SHEET:
                 group.tiles.append((ImageOps.pad(crop, (THUMBNAIL, THUMBNAIL)), str(len(group.rows))))
+                if not (face.copy and group.originals):
+                    group.originals.append(group.tiles[-1])
 
     for _ in for_each_picture(faces, write_crops):
         pass
@@ -64,7 +67,7 @@ def write_groups(faces: list[Grouping], folder: str, unique: bool) -> None:
         _write_sources(group, path(number, SOURCES))
         if 0 < number <= GROUPS_SHOWN:
             name = os.path.basename(os.path.dirname(path(number, SOURCES)))
-            overview.append((f"{name}: {count(len(group.rows), 'face')}", group.tiles[:ACROSS]))
+            overview.append((f"{name}: {count(len(group.rows), 'face')}", group.originals[:ACROSS]))
             audience &= group.audience
     if overview:
         save_picture(captioned_rows(overview), os.path.join(folder, CONTACT_SHEET), audience)

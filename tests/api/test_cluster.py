@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -37,8 +38,18 @@ def test_learned_is_the_default_without_the_deep_extra(cli, monkeypatch):
 def test_a_photo_and_its_copies_count_once():
     alone, pair = [Image.open(folder / "1.pgm") for folder in STRANGERS.iterdir()], [FACE, TRAIN / "s11/1.pgm"]
     copies = [ImageOps.mirror(image).point(lambda value: value * 1.1) for image in (*alone, Image.open(FACE))]
-    groups = [row.group for row in facerec.cluster([*alone, *pair, *copies], "learned")]
-    assert groups == [None] * 3 + [1, 1] + [None] * 3 + [1]
+    rows = facerec.cluster([*alone, *pair, *copies], "learned")
+    assert [row.group for row in rows] == [None] * 3 + [1, 1] + [None] * 3 + [1]
+    assert [row.copy for row in rows] == [False] * 5 + [True] * 4
+
+
+def test_a_backup_adds_no_tile_to_the_overview(cli):
+    shutil.copytree(TEST / "s11", "backup")
+    cli.ok("cluster", TEST / "s11", "--method", "learned", "--sort-into", "once")
+    cli.ok("cluster", TEST / "s11", "backup", "--method", "learned", "--sort-into", "twice")
+    once, twice = (Image.open(f"{folder}/contact-sheet.jpg") for folder in ("once", "twice"))
+    assert once.size == twice.size
+    assert Image.open("twice/group-1/contact-sheet.jpg").width > twice.width
 
 
 def test_two_faces_in_one_photo_are_two_people():
