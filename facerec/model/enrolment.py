@@ -81,7 +81,7 @@ class Enrolment:
                 else:
                     self._take(picture, index, label, picked=False)
             elif len(picture.faces) > 1:
-                self._crowded.append(Crowded(picture, label, {}, {}))
+                self._crowded.append(Crowded(picture, label, {}, {}, set()))
             else:
                 self._take(picture, 0, label)
 

@@ -15,6 +15,7 @@ from facerec.recognition.settings import Settings
 
 # The false-accept rates for finding a person in a group photo, and for ruling out a face or outranking its subject.
 MATCH_RATE, OVERRULING_RATE = 0.05, 0.01
+CERTAIN_RATE = 0.001  # for ruling out a photo's subject in favour of a face that nothing speaks for
 SHARED_RATE = 0.02  # the chance that a face of one photo is taken for any of another's
 COMPARED = 8  # other photos of the person
 
@@ -26,6 +27,7 @@ class Crowded(NamedTuple):
     label: str
     others: dict[int, str]  # the faces that are known to be someone else
     lookalikes: dict[int, str]  # those that may be: they neither win by their size nor make way
+    certain: set[int]  # the faces whose match is beyond doubt
 
     @property
     def candidates(self) -> list[int]:
@@ -51,19 +53,24 @@ def by_recognition(photos: list[Crowded], model: Model) -> list[int | None]:
         faces = faces_in(photo.picture for photo in some)
         blank, ends = np.zeros(len(faces), bool), np.cumsum([len(photo.picture.faces) for photo in some])[:-1]
         sure = model.recognizer.predict(features_of(faces), blank, Bar(OVERRULING_RATE))
-        likely = model.recognizer.decide(sure.vectors, blank, Bar(MATCH_RATE))
-        columns = np.array([model.names[person] for person in sure.people], object), sure.named, likely.named
+        likely, certain = (
+            model.recognizer.decide(sure.vectors, blank, Bar(rate)) for rate in (MATCH_RATE, CERTAIN_RATE)
+        )
+        names = np.array([model.names[person] for person in sure.people], object)
+        columns = names, sure.named, likely.named, certain.named
         picks += map(_recognised, some, *(np.split(column, ends) for column in columns), strict=True)
     return picks
 
 
-def _recognised(photo: Crowded, names: Array, sure: Array, likely: Array) -> int | None:
+def _recognised(photo: Crowded, names: Array, sure: Array, likely: Array, certain: Array) -> int | None:
     faces, size = photo.picture.faces, photo.picture.size
     # It takes more to doubt the face in a photo's very middle than one that is only large.
     doubted = likely & [not is_central(face.geometry, size) for face in faces]
     for noted, known in ((photo.others, sure), (photo.lookalikes, doubted)):
         noted.clear()
         noted.update({index: name for index, name in enumerate(names) if known[index] and name != photo.label})
+    photo.certain.clear()
+    photo.certain.update(np.flatnonzero(certain).tolist())
     plain = subject([face.geometry for face in faces], size)
     if plain is not None and plain not in photo.others:
         likely = sure
@@ -97,9 +104,17 @@ def _shared(photo: Crowded, other: Crowded, settings: Settings) -> Array:
 
 
 def by_size(photo: Crowded) -> int | None:
+    if _contested(photo):
+        return None
     index = _plain_candidate(photo)
     # The label says that its person is there, so a last face left is theirs.
     return None if index in photo.lookalikes and len(photo.candidates) > 1 else index
+
+
+def _contested(photo: Crowded) -> str | None:
+    """Whom the photo's subject is taken for, if that may be a lookalike. The face left would then be a bystander."""
+    index = subject([face.geometry for face in photo.picture.faces], photo.picture.size)
+    return None if index is None or index in photo.certain else photo.others.get(index)
 
 
 def _plain_candidate(photo: Crowded) -> int | None:
@@ -112,6 +127,7 @@ def why_not(photo: Crowded) -> str:
     if not photo.candidates:
         known = listed(sorted(set(photo.others.values())))
         return f"{picture.name} shows {known}, and no face that could be {photo.label}"
-    if (index := _plain_candidate(photo)) is not None:
-        return f"the face in {picture.name} that could be {photo.label} is much like {photo.lookalikes[index]}; crop it"
+    index = _plain_candidate(photo)
+    if alike := _contested(photo) or (index is not None and photo.lookalikes[index]):
+        return f"the face in {picture.name} that could be {photo.label} is much like {alike}; crop it"
     return f"{picture.name} shows {len(picture.faces)} faces, and none is clearly {photo.label}; crop it"
