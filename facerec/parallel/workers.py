@@ -85,7 +85,8 @@ class Workers(NamedTuple):
                     yield result
                 else:
                     pending.append(pool.submit(job, batch, following=len(ahead)))
-                    while pending and (pending[0].done() or len(pending) > pool.backlog):
+                    # One out for one in, so that the workers have more to do while the caller is busy with a result.
+                    if pending[0].done() or len(pending) > pool.backlog:
                         yield pool.result(pending.popleft())
             while pool and pending:
                 yield pool.result(pending.popleft())
