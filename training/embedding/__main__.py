@@ -58,7 +58,7 @@ def main(folder: Path, work: Path, output: Path, lot_size: int, start: str | Non
         "labels": f"model-labelled by SFace (Apache-2.0), SHA-256 {locate(SFACE).sha256}",
         "real_faces": len(learned_from.pixels),
         "made_up_faces": schedule.lots * lot_size,
-        "went_on_from_other_weights": bool(start),
+        "went_on_from_other_weights": start and json.loads(np.load(start)["about"].item()),
         **schedule._asdict(),
         "validation": validation.scores(fitting.embedded(rounded, judged.pixels), judged.people),
         "versions": {name: version(name) for name in ("numpy", "pillow", "torch")},
